@@ -4,7 +4,7 @@ import random
 from pathlib import Path
 from typing import Any
 
-from wmcore.keys.fresh import new_key
+from wmcore.keys.generating import new_key
 from wmcore.keys.key import Key
 from wmlab.audit.plan import Plan
 

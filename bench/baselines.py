@@ -8,13 +8,13 @@ import numba
 import numpy as np
 
 from wmcore.arrays import Array, Floats, Ints
+from wmcore.check.trials import trials_of
 from wmcore.evidence.extraction import extract
-from wmcore.evidence.finding import Case, Reading
-from wmcore.evidence.laws import Null
+from wmcore.evidence.finding import Reading
 from wmcore.evidence.tail import log_tail
 from wmcore.formats.scheme import Scheme
 from wmcore.keys.key import Key
-from wmcore.trials import trials_of
+from wmcore.laws.law import Null
 
 Found = tuple[int, int] | None
 """A range of scores, if any is found."""
@@ -44,7 +44,7 @@ class SumTest:
     def scores(self, text: str) -> tuple[Floats, Array]:
         """Of the tokens that count, with their bounds."""
         tokens = self.tokenizer.encode(text)
-        (pivots,) = extract(self.scheme, Case([Reading(tokens)]))
+        (pivots,) = extract(self.scheme, [Reading(tokens)])
         counted = pivots.previous < 0
         return np.rint(self._score(pivots.distinct[pivots.which[counted]]) / self._unit), tokens.bounds[
             counted

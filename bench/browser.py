@@ -17,8 +17,8 @@ from bench.corpora import human_words
 from tests.extension.chromium import chromium
 from tests.extension.sites import html_of, serving_sites
 from tests.extension.user import Account
-from tests.rigs.classroom import PASSAGE
-from tests.rigs.firefox import firefox
+from tests.support.classroom import PASSAGE
+from tests.support.firefox import firefox
 from wmcore import Checker
 
 RIGS = {"chromium": chromium, "firefox": firefox}

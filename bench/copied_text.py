@@ -100,7 +100,7 @@ def _read(suffix: str, data: bytes) -> Prose:
 
 
 def uncleaned(checker: Checker, texts: list[str]) -> list[Report]:
-    with patch("wmcore.text.readings._candidates", lambda prose: [prose]):
+    with patch("wmcore.check.running.readings", lambda prose: [prose]):
         return [checker.check(text) for text in texts]
 
 

@@ -22,11 +22,11 @@ from bench.table import head, row
 from wmcore import Checker, Key
 from wmcore.home import cache_dir
 from wmcore.keys import catalogue, store
-from wmcore.text import tokenizers
+from wmcore.text.tokens import tokenizers
 from wmserver import lifecycle
+from wmserver.classroom.submission import Submission
 from wmserver.client import Client
 from wmserver.messages import Checked
-from wmserver.reports.submission import Submission
 
 KEY = Path(__file__).parents[1] / "examples/key.json"
 CLASS_SIZE, WORDS, CLIENTS = 150, 1_000, 64

@@ -11,9 +11,9 @@ from bench import pastes, table
 from bench.baselines import SumTest, WinMax, weighted_mean
 from bench.corpora import edited, human_words, real_key, rows, texts
 from wmcore import Checker, Key
+from wmcore.check.trials import trials_of
 from wmcore.formats.scheme import Scheme, windows_of
 from wmcore.keys import catalogue
-from wmcore.trials import trials_of
 
 
 def found(checker: Checker, some: list[str]) -> str:

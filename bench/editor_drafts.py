@@ -15,8 +15,8 @@ from wmcore import Checker, Report
 from wmlsp.draft import Draft
 from wmlsp.edits import Stretch
 from wmlsp.excerpts import Excerpt
+from wmlsp.history import History, StoredHistory
 from wmlsp.languages import Language
-from wmlsp.memory import History, StoredHistory
 
 PLAIN = Language("text", is_live=True)
 KEYS = ("transformers-kgw lefthash", "transformers-synthid", "vllm", "unigram")

@@ -4,7 +4,7 @@ import math
 import random
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -19,17 +19,18 @@ from bench.corpora import (
     texts,
 )
 from wmcore.arrays import Floats
+from wmcore.check.trials import trials_of
+from wmcore.evidence import whole_text
 from wmcore.evidence.budget import Budget
-from wmcore.evidence.finding import Case, Reading
+from wmcore.evidence.finding import Reading
+from wmcore.evidence.judging import judge
 from wmcore.evidence.pivots import PivotTest
-from wmcore.evidence.tally import Tally
 from wmcore.helper.hints import Hints
 from wmcore.helper.model import Helper
 from wmcore.keys import catalogue
 from wmcore.keys.key import Key
-from wmcore.text import tokenizers
-from wmcore.text.tokens import Tokens
-from wmcore.trials import trials_of
+from wmcore.text.tokens import tokenizers
+from wmcore.text.tokens.encoding import Tokens
 
 KEYS = 200
 RATES = (1e-2, 1e-3)
@@ -59,8 +60,8 @@ def log_ps(key: Key, readings: list[Reading]) -> Floats:
     """As `Checker` gives them for this key alone, without tokenizing again."""
     trials, least = trials_of(key), np.zeros(len(readings))
     for trial in trials:
-        for finding in trial.test.run(Case(readings), Budget(math.log(RATES[0])).part(1 / len(trials))):
-            least[finding.reading] = min(least[finding.reading], finding.log_p)
+        findings = trial.test.run(readings, Budget(math.log(RATES[0])).part(1 / len(trials)))
+        least = np.minimum(least, [finding.log_p for finding in findings])
     return least
 
 
@@ -93,13 +94,13 @@ def over_random_keys(names: Iterable[str] = RANDOM_KEYS) -> None:
         table.row(name, *map(shares, pooled[:3]), f"{alarms} of {len(pooled[3])}", unlucky)
 
 
-def simulated_documents(test: PivotTest, tokens: int, documents: int) -> Iterator[Tally]:
-    """Draws documents of independent pivots, and yields those few that could possibly be found at 1e-5."""
+def simulated_documents(test: PivotTest, tokens: int, documents: int, budget: Budget) -> Iterator[float]:
+    """Draws documents of independent pivots, and yields log p of those few that could possibly be found at 1e-5."""
     chance = np.random.default_rng(tokens)
-    pool = test.scale.levels(
+    pool = test.table.levels(
         test.scheme.pivots(chance.integers(0, 50257, (1 << 20, test.scheme.context + 1)))
     )
-    nats = test.scale.nats(pool).astype(np.float32)
+    nats = test.table.nats(pool).astype(np.float32)
     blank = Tokens("", np.zeros(tokens, np.int64), np.zeros((tokens, 2)))
     batch = 2_000_000 // tokens
     for _ in range(documents // batch):
@@ -109,7 +110,8 @@ def simulated_documents(test: PivotTest, tokens: int, documents: int) -> Iterato
         best_run = (sums - np.minimum(np.minimum.accumulate(sums, axis=1), 0)).max(axis=1)
         z = (sums[:, -1] - tokens * nats.mean()) / (nats.std() * math.sqrt(tokens))
         for doubtful in drawn[(best_run > 11) | (z > 3)]:
-            yield Tally(test.scale, blank, 0, pool[doubtful], np.full(tokens, -1))
+            levels, whole = pool[doubtful], partial(whole_text.plain, test.table, pool[doubtful], 0.0)
+            yield judge(Reading(blank), test.table.nats(levels), np.full(tokens, -1), 0, whole, budget).log_p
 
 
 def on_simulated_pivots() -> None:
@@ -122,10 +124,8 @@ def on_simulated_pivots() -> None:
         assert isinstance(test, PivotTest)
         cells = []
         for tokens, count in sizes.items():
-            tallies = simulated_documents(test, tokens, count)
-            cells.append(
-                f"{sum(t.judge(0, budget).log_p <= budget.log_rate for t in tallies)} ({count / 1e5:g})"
-            )
+            doubtful = simulated_documents(test, tokens, count, budget)
+            cells.append(f"{sum(log_p <= budget.log_rate for log_p in doubtful)} ({count / 1e5:g})")
         table.row(name, *cells)
 
 

@@ -9,7 +9,7 @@ from wmcore.formats.scheme import Scheme
 from wmlab.audit.attacks.stealing import Theft
 from wmlab.audit.forgery_note import joined, noted
 from wmlab.audit.plan import TOKENS
-from wmlab.audit.rig import Rig
+from wmlab.audit.testbed import Testbed
 from wmlab.audit.work import Work
 
 _TOGETHER = (3, 5, 10)
@@ -17,11 +17,11 @@ _DOCUMENTS = 200
 
 
 def table(work: Path) -> str:
-    rig = Rig(audited.keys()["KGW"], audited.PLAN, Work(work))
-    assert isinstance(rig.scheme, Scheme)
-    forgeries = Theft(rig, rig.scheme).forgeries()
-    sets = [(f"forged after {seen:,} tokens", rig.checker, texts) for seen, texts in forgeries.items()]
-    sets.append(("really marked, distilgpt2", rig.checker, rig.marked))
+    testbed = Testbed(audited.keys()["KGW"], audited.PLAN, Work(work))
+    assert isinstance(testbed.scheme, Scheme)
+    forgeries = Theft(testbed, testbed.scheme).forgeries()
+    sets = [(f"forged after {seen:,} tokens", testbed.checker, texts) for seen, texts in forgeries.items()]
+    sets.append(("really marked, distilgpt2", testbed.checker, testbed.marked))
     if corpora.REAL.is_dir():
         summaries = [row["text"] for row in corpora.rows("mistral-kgw") if row["watermarked"]]
         checker = Checker([corpora.real_key("mistral-kgw")], helper=False)

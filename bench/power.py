@@ -18,11 +18,11 @@ from bench.corpora import real_key, rows, texts
 from wmcore import Checker, Key
 from wmcore.arrays import Array, Floats
 from wmcore.evidence.extraction import extract
-from wmcore.evidence.finding import Case, Reading
-from wmcore.evidence.laws import GreenList
+from wmcore.evidence.finding import Reading
 from wmcore.evidence.tail import log_tail_weighted
 from wmcore.helper.model import Helper, installed
-from wmcore.text import tokenizers
+from wmcore.laws.green_list import GreenList
+from wmcore.text.tokens import tokenizers
 from wmlab import models
 
 RATE = 1e-5
@@ -48,7 +48,7 @@ def summed(key: Key, score: Callable[[Array], Floats] | None = None, rate: float
 def bayesian_score(key: Key, training: list[str]) -> Callable[[Array], Floats]:
     """transformers' Bayesian likelihood model, trained on marked text from the very model that is tested."""
     test = SumTest(key)
-    every = extract(test.scheme, Case([Reading(test.tokenizer.encode(text)) for text in training]))
+    every = extract(test.scheme, [Reading(test.tokenizer.encode(text)) for text in training])
     g_values = torch.tensor(np.vstack([p.distinct[p.which[p.previous < 0]] for p in every])).float()
     torch.manual_seed(0)
     model = BayesianDetectorWatermarkedLikelihood(g_values.shape[1])
@@ -77,7 +77,7 @@ def ewd(key: Key) -> Finder:
 
     def finder(text: str) -> bool:
         tokens = test.tokenizer.encode(text)
-        (pivots,) = extract(test.scheme, Case([Reading(tokens)]))
+        (pivots,) = extract(test.scheme, [Reading(tokens)])
         chances = model(torch.tensor([[tokenizer.bos_token_id, *tokens.ids[:-1]]])).logits[0].softmax(-1)
         spikes = (chances / (1 + modulus * chances)).sum(-1).numpy()[pivots.previous < 0]
         weights = np.rint(100 * (spikes - spikes.min())).astype(np.float64)

@@ -6,8 +6,8 @@ from bench import table
 from bench.corpora import real_key, rows, texts
 from bench.pastes import pasted
 from wmcore import Checker, Prose, Report
-from wmcore.disclosure.question import Question
-from wmcore.disclosure.view import member_report
+from wmcore.check.member_view.question import Question
+from wmcore.check.member_view.view import member_report
 
 SECRETS = [bytes([number]) for number in range(8)]
 """Each stands for one server."""

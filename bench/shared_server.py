@@ -23,9 +23,9 @@ from bench.daemon import CLASS_SIZE, KEY, essays
 from wmcore import Key
 from wmcore.home import cache_dir
 from wmcore.keys import store
-from wmserver.shared import log
-from wmserver.shared.database import Database, members_path
-from wmserver.shared.members import Members
+from wmserver.members import log
+from wmserver.members.database import Database, members_path
+from wmserver.members.roster import Members
 
 CROWD, EACH, KILLS = 100, 5, 5
 _ADDER = """

@@ -26,8 +26,8 @@ from wmcore import Checker, Key, Prose
 from wmcore.helper.model import installed
 from wmcore.home import cache_dir
 from wmcore.keys import catalogue, store
-from wmcore.text import tokenizers
 from wmcore.text.documents import Document
+from wmcore.text.tokens import tokenizers
 from wmserver.client import Client
 
 ROOT = Path(__file__).parents[1]

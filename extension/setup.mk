@@ -16,7 +16,7 @@ $(EXTENSION_MODULES): extension/package-lock.json
 	npm ci --prefix extension --loglevel error
 
 extension:
-	$(PYTHON) -m wmserver.browser dist
+	$(PYTHON) -m wmlens.install.browser dist
 
 extension-lint: extension $(EXTENSION_MODULES)
 	NO_UPDATE_NOTIFIER=1 extension/node_modules/.bin/web-ext lint --warnings-as-errors \

@@ -1,4 +1,4 @@
-"""Refits wmcore/evidence/priors.json: `python -m tools.priors SAMPLES HELPER_FOLDER`.
+"""Refits wmcore/laws/priors.json: `python -m tools.priors SAMPLES HELPER_FOLDER`.
 
 SAMPLES comes from tools/samples.py. The helper reads each text without its prompt, as it does in a check.
 """
@@ -10,13 +10,13 @@ from pathlib import Path
 import numpy as np
 
 from wmcore.arrays import Floats
-from wmcore.evidence.laws import GRID
-from wmcore.evidence.priors import GRADES
 from wmcore.helper.hints import Hints
 from wmcore.helper.model import Helper
-from wmcore.text.tokens import Tokens
+from wmcore.laws.law import GRID
+from wmcore.laws.priors import GRADES
+from wmcore.text.tokens.encoding import Tokens
 
-TABLE = Path(__file__).parents[1] / "wmcore/evidence/priors.json"
+TABLE = Path(__file__).parents[1] / "wmcore/laws/priors.json"
 EDITED = 0.08
 """Added at p = 1 in every grade, for tokens that were edited or that a surer model wrote."""
 SMOOTHING = 8

@@ -9,7 +9,7 @@ from collections import Counter
 from itertools import pairwise
 from pathlib import Path
 
-from wmcore.evidence.ordinary import RARE
+from wmcore.evidence.luck import RARE
 
 TABLE = Path(__file__).parents[1] / "wmcore/evidence/word_pairs.tsv"
 GENRES = {

@@ -13,3 +13,8 @@ class WmlensError(Exception):
 
     def __str__(self) -> str:
         return f"{self.cause}. {self.cure}"
+
+    @property
+    def sentences(self) -> str:
+        """For standing alone, where the cause must start with a capital."""
+        return str(self)[:1].upper() + str(self)[1:]

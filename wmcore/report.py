@@ -6,7 +6,8 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field, computed_field
 
 DEFAULT_FALSE_ALARM = 1e-5
-Verdict = Literal["found", "not_found", "too_short"]
+Verdict = Literal["found", "not_found", "too_short", "incomplete"]
+NotCheckedKind = Literal["key", "remote", "content", "settings", "published", "vendor"]
 HiddenKind = Literal[
     "microsoft",
     "c2pa",
@@ -19,6 +20,11 @@ HiddenKind = Literal[
     "chatgpt_citation",
 ]
 SignatureState = Literal["trusted", "unknown", "differs", "broken", "unchecked", "unsigned"]
+
+
+def log10_of(log_p: float) -> float:
+    """From the natural logarithm, which all of the statistics use."""
+    return min(0.0, log_p) / math.log(10)
 
 
 def log10_within(rate: float) -> float:
@@ -49,6 +55,8 @@ class KeyResult(_Tested):
     tokens_scored: int
     tokens_needed: int
     """The number of scored tokens at which this key's typical mark is found half of the time."""
+    own: bool = True
+    """False for a key of the catalogue. A shared server's own keys count as its members' own."""
     published: bool = False
     """Whether anyone can know this key, and so forge its mark."""
     may_be_forged: bool = False
@@ -99,8 +107,17 @@ class Signature(_Record):
 
 
 class NotChecked(_Record):
+    kind: NotCheckedKind
     name: str
     why: str
+    """The cause, and what to do about it."""
+    on_purpose: bool = False
+    """It was left out by design, as remotes are while the user types."""
+
+    @property
+    def is_gap(self) -> bool:
+        """Whether a check that found no mark is `incomplete` for want of this."""
+        return self.kind in ("key", "remote", "content") and not self.on_purpose
 
 
 class RemoteCheck(_Record):
@@ -124,7 +141,7 @@ class Report(_Tested):
     verdict: Verdict
     false_alarm: float
     keys: list[KeyResult]
-    """Strongest first."""
+    """Strongest first. Empty if no key could be checked."""
     spans: list[Span]
     """By start. Spans of one key never overlap; spans of different keys can."""
     not_checked: list[NotChecked]
@@ -139,6 +156,10 @@ class Report(_Tested):
     """About how long a text like this one must be for a verdict other than `too_short`."""
     strip: list[float] = []
     """When found: the strongest key's evidence, in nats, in equal slices of the text."""
+
+    @property
+    def gaps(self) -> list[NotChecked]:
+        return [note for note in self.not_checked if note.is_gap]
 
 
 class Failure(_Record):

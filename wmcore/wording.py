@@ -2,10 +2,21 @@
 
 import math
 from dataclasses import dataclass
+from typing import Literal
 
 from pydantic import BaseModel
 
-from wmcore.report import RemoteCheck, Report, Span
+from wmcore.report import NotChecked, RemoteCheck, Report, Span, Verdict
+
+Group = Literal[Verdict, "vendor_marked"]
+LABELS: dict[Verdict, str] = {
+    "found": "Mark found",
+    "not_found": "No mark found",
+    "too_short": "Too short",
+    "incomplete": "Incomplete",
+}
+FOOTNOTES = ("settings", "published")
+"""The kinds of `NotChecked` that a front end lists in small print."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +58,11 @@ NOT_FOUND_MEANS = (
     "This says nothing about who wrote the text. Many models leave no mark, or one whose key we do not hold, "
     "and rewording can remove a mark."
 )
+INCOMPLETE_MEANS = (
+    "This is no result yet. What could be checked showed no mark, but there may be one in what could not. "
+    "Check again once that is mended."
+)
+NOTHING_CHECKED = "This is no result yet, since no key could be checked. Check again once that is mended."
 SECRET_KEYS = "Text from ChatGPT, Claude and Gemini cannot be checked: their makers keep the keys secret."
 FORGEABLE = "This key is published, so anyone can forge its mark."
 MAY_BE_FORGED = (
@@ -123,22 +139,60 @@ def more_needed(report: Report) -> str:
     return f"it needs about {count(max(1, report.words_needed - report.words), 'more word')}, repeats aside"
 
 
+def vendors_that_found(report: Report) -> list[str]:
+    return list(dict.fromkeys(remote.vendor for remote in report.remotes if remote.vendor and remote.marked))
+
+
+def group_of(report: Report) -> tuple[Group, str]:
+    """What a document is counted as among many, and that count's label."""
+    if report.verdict != "found" and (vendors := vendors_that_found(report)):
+        return "vendor_marked", f"{' and '.join(vendors)} says marked"
+    return report.verdict, LABELS[report.verdict]
+
+
 def describe(report: Report) -> Wording:
     """What a remote found, or failed to look for, must not hide under a headline that says no mark is here."""
     said = _of_verdict(report)
-    labels, headlines = [said.label], [said.headline]
-    for vendor in dict.fromkeys(remote.vendor for remote in report.remotes if remote.marked):
+    labels, headlines, cautions = [said.label], [said.headline], list(said.cautions)
+    for vendor in vendors_that_found(report):
         labels.append(f"{vendor} says marked")
         headlines.append(f"{vendor} says that its own mark is here.")
-    for remote in report.remotes:
-        if remote.state != "answered" and report.verdict != "found":
-            labels.append(f"{remote.name} not checked")
-            headlines.append(f"The remote “{remote.name}” did not check it.")
-    coarse = any(span.coarse and not span.thin for span in report.spans)
-    cautions = said.cautions + [COARSE] * coarse + where_sent(report)
+    for note in _beside_the_verdict(report):
+        cautions.append(left_out(note, report))
+        if report.verdict in ("not_found", "too_short"):
+            labels.append(f"{note.name} not {'asked' if note.on_purpose else 'checked'}")
+    cautions += [COARSE] * any(span.coarse and not span.thin for span in report.spans) + where_sent(report)
     return said.model_copy(
         update={"label": "; ".join(labels), "headline": " ".join(headlines), "cautions": cautions}
     )
+
+
+def left_out(note: NotChecked, report: Report) -> str:
+    """What was not checked, why, and what to do."""
+    states = {remote.name: remote.state for remote in report.remotes}
+    if note.kind == "key":
+        return f"The key “{note.name}” was not checked. {note.why}"
+    if note.kind == "content" or note.on_purpose:
+        return f"{note.name}: {note.why}" if note.on_purpose else f"{note.name} was not checked. {note.why}"
+    who = f"The remote “{note.name}”" if note.name in states else note.name
+    return f"{who} did not check the text{' in full' * (states.get(note.name) == 'answered')}. {note.why}"
+
+
+def _beside_the_verdict(report: Report) -> list[NotChecked]:
+    """What the headline does not hold, and is too weighty for a footnote."""
+    asked = {remote.name for remote in report.remotes}
+    return [
+        note
+        for note in report.not_checked
+        if note.kind not in FOOTNOTES
+        and (note.kind != "vendor" or note.name in asked)
+        and not (note.is_gap and report.verdict == "incomplete")
+    ]
+
+
+def footnotes(report: Report) -> list[NotChecked]:
+    """What was not checked and `describe` does not speak of."""
+    return [note for note in report.not_checked if note.kind in FOOTNOTES]
 
 
 def where_sent(report: Report) -> list[str]:
@@ -162,15 +216,23 @@ def _of_verdict(report: Report) -> Wording:
         thin = all(span.thin for span in report.spans)
         where = "in this text" if thin else f"in {count(len(report.spans), 'passage')}"
         return Wording(
-            label="Mark found",
+            label=LABELS["found"],
             headline=f"Text from a model using {key_names(names)} is {where}.",
             meaning=FOUND_MEANS,
             cautions=forgeable(report, names) + ([THIN] if any(span.thin for span in report.spans) else []),
             chance=_chance_of(report.log10_p),
         )
+    if report.verdict == "incomplete":
+        return Wording(
+            label=LABELS["incomplete"],
+            headline=" ".join(left_out(note, report) for note in report.gaps),
+            meaning=INCOMPLETE_MEANS if report.keys else NOTHING_CHECKED,
+            cautions=[SECRET_KEYS],
+            chance=promise,
+        )
     if report.verdict == "too_short":
         return Wording(
-            label="Too short",
+            label=LABELS["too_short"],
             headline=f"Too short to tell: {more_needed(report)}.",
             meaning="Even a marked text of this length would usually be missed.",
             cautions=[SECRET_KEYS],
@@ -180,7 +242,7 @@ def _of_verdict(report: Report) -> Wording:
     short = any(key.tokens_scored < key.tokens_needed for key in report.keys)
     absent = f"None of these {keys:,} keys' marks is here."
     return Wording(
-        label="No mark found",
+        label=LABELS["not_found"],
         headline=absent
         if keys > 1
         else f"The mark of {key_names([report.keys[0].name])} was not found here.",

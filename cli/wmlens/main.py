@@ -10,7 +10,7 @@ import click
 
 from wmcore.errors import WmlensError
 from wmlens.groups import ModuleGroup
-from wmlens.terminal import complain
+from wmlens.render.terminal import complain
 
 wmlens = click.version_option(package_name="wmlens")(
     ModuleGroup(

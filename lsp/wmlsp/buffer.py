@@ -9,8 +9,8 @@ from lsprotocol import types
 from wmlsp.draft import Draft
 from wmlsp.edits import Stretch
 from wmlsp.findings import Finding, findings_in
+from wmlsp.history import Dismissals, History, StoredHistory
 from wmlsp.languages import Language
-from wmlsp.memory import Dismissals, History, StoredHistory
 from wmlsp.positions import Lines
 from wmlsp.settings import Settings
 from wmlsp.status import status_of

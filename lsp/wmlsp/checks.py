@@ -27,8 +27,8 @@ async def report_url(excerpt: Excerpt, false_alarm: float, name: str) -> str:
 
 async def report_html(excerpt: Excerpt, false_alarm: float, name: str) -> str:
     """The printable report, which needs neither a script nor the daemon."""
-    from wmserver.reports.printable import printable_report
-    from wmserver.reports.submission import Submission
+    from wmserver.classroom.printable import printable_report
+    from wmserver.classroom.submission import Submission
 
     request = {"text": excerpt.text, "source": name, **_requested(excerpt, false_alarm)}
     return printable_report(

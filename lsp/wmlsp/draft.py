@@ -6,18 +6,18 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
+from wmcore.evidence.budget import WHOLE_DRAFT, DraftBudget, sitting_share
 from wmcore.provenance.hidden import hidden_in
 from wmcore.report import Hidden, Report, Signature
 from wmcore.text.limits import refuse_if_too_long
 from wmcore.text.prose import Prose
 from wmlsp import hidden
-from wmlsp.allowance import WHOLE_TEXT, Allowance, sitting_share
 from wmlsp.checks import Check
 from wmlsp.edits import Edit, Stretch
 from wmlsp.excerpts import Excerpt, around_in_source, in_prose, windows
+from wmlsp.history import History, print_of
 from wmlsp.languages import Language
 from wmlsp.marks import Mark, Marks
-from wmlsp.memory import History, print_of
 
 _A_FEW_WORDS = 40
 _WORTH_READING = 500
@@ -38,8 +38,8 @@ class Draft:
         """Of the last check of the whole text. Its spans need not be among `marks`."""
         self.history = history
         budget = false_alarm * sitting_share(history.sitting)
-        self._for_whole = Allowance(budget * WHOLE_TEXT)
-        self._for_windows = Allowance(budget * (1 - WHOLE_TEXT))
+        self._for_whole = DraftBudget(budget * WHOLE_DRAFT)
+        self._for_windows = DraftBudget(budget * (1 - WHOLE_DRAFT))
         self._for_whole.written = len(text)
         self._typed = 0
         self._followers: dict[object, list[Edit]] = {}

@@ -8,9 +8,9 @@ from wmcore.provenance import wording as provenance
 from wmlsp import hidden
 from wmlsp.draft import Draft
 from wmlsp.edits import Stretch
+from wmlsp.history import Dismissals
 from wmlsp.marks import Mark
-from wmlsp.memory import Dismissals
-from wmlsp.words import LOW_ENTROPY, Note, plain
+from wmlsp.messages import LOW_ENTROPY, Note, plain
 
 FindingKind = Literal["marked-passage", "thin-mark", "hidden-characters", "signature"]
 

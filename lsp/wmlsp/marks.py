@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from wmcore.report import Report, Span
 from wmlsp.edits import Edit, Stretch, merged
-from wmlsp.memory import Print
+from wmlsp.history import Print
 
 _LONG = 1_500
 """Characters. A longer passage takes long to check again, and a few keystrokes cannot undo its evidence."""

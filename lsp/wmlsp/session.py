@@ -13,8 +13,8 @@ from wmcore.errors import WmlensError
 from wmcore.report import NotChecked
 from wmcore.wording import key_names
 from wmlsp.buffer import Buffer
+from wmlsp.messages import plain
 from wmlsp.settings import Settings
-from wmlsp.words import plain
 from wmserver.client import AsyncClient
 
 STATUS = "wmlens/status"

@@ -8,9 +8,9 @@ from wmcore.provenance import wording as provenance
 from wmcore.report import Report, Verdict
 from wmlsp.draft import Draft
 from wmlsp.findings import cautions_for
-from wmlsp.memory import Dismissals
+from wmlsp.history import Dismissals
+from wmlsp.messages import CODE_ON_REQUEST, ON_REQUEST, STRICTER, Note
 from wmlsp.watcher import Watcher
-from wmlsp.words import CODE_ON_REQUEST, ON_REQUEST, STRICTER, Note
 
 State = Verdict | Literal["checking", "unchecked", "error"]
 

@@ -19,7 +19,7 @@ from wmcore.report import Failure
 from wmserver import lifecycle
 from wmserver.link import BROKEN, Link
 from wmserver.messages import BatchReply, FileEvent, Finished, Health, KeyList
-from wmserver.reports.worded import WordedReport
+from wmserver.service.worded import WordedReport
 
 _T = TypeVar("_T")
 _DIED = ("The daemon stopped before it answered", "Try again. If it keeps happening, read its daemon.log.")

@@ -5,16 +5,15 @@ After a crash, any program may take the port that `daemon.json` names. It must g
 
 import hmac
 import json
-import re
 import secrets
 import socket
 from contextlib import suppress
-from functools import cache
 from http.client import HTTPConnection, HTTPException, HTTPResponse
 from typing import Any, Self
 
 from wmcore.errors import WmlensError
 from wmserver.state import LOOPBACK, Address
+from wmserver.version import own_version, release_numbers
 
 BROKEN = (OSError, HTTPException)
 """What a request raises when the daemon goes away."""
@@ -49,7 +48,7 @@ class Link:
         hello = json.loads(self._connection.getresponse().read(_GREETING_BYTES))
         if not hmac.compare_digest(hello["proof"], self.address.proof(challenge)):
             return False
-        is_older = hello["outdated"] or _release(hello["version"]) < _release(own_version())
+        is_older = hello["outdated"] or release_numbers(hello["version"]) < release_numbers(own_version())
         self.outdated = is_older and not hello.get("shared")  # Its successor would serve no members.
         if self._connection.sock:
             self._connection.sock.settimeout(None)
@@ -78,14 +77,3 @@ class Link:
 
     def close(self) -> None:
         self._connection.close()
-
-
-@cache
-def own_version() -> str:
-    from importlib.metadata import version
-
-    return version("wmlens")
-
-
-def _release(version: str) -> list[int]:
-    return [int(number) for number in re.findall(r"\d+", version)[:3]]

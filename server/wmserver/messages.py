@@ -1,56 +1,20 @@
 """The JSON that the daemon takes and gives. The OpenAPI description is generated from these models."""
 
-import re
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import Field
 
 from wmcore.provenance.quotes.report import QuoteReport
 from wmcore.provenance.quotes.wording import QuoteWording
-from wmcore.report import DEFAULT_FALSE_ALARM, Failure, NotChecked
+from wmcore.report import Failure, NotChecked
 from wmcore.text.limits import MAX_ZIP_ENTRIES
 from wmcore.text.markup import Kind
 from wmcore.wording import Vendor
-from wmserver.reports.submission import Submission
-from wmserver.reports.worded import WordedReport
+from wmserver.classroom.submission import Submission
+from wmserver.service.messages import Message, Request, Settings, Text
+from wmserver.service.worded import WordedReport
 
 MAX_BATCH = 10_000
-_SURROGATE = re.compile("[\ud800-\udfff]")
-
-
-def _whole_characters(value: Any) -> Any:
-    """A selection in a browser can cut an emoji in half. Replacing the half keeps every offset."""
-    return _SURROGATE.sub("\ufffd", value) if isinstance(value, str) and not value.isascii() else value
-
-
-Text = Annotated[str, BeforeValidator(_whole_characters)]
-
-
-class _Message(BaseModel):
-    model_config = ConfigDict(defer_build=True, use_attribute_docstrings=True)
-
-
-class _Request(_Message):
-    # A misspelt option must not be dropped in silence.
-    model_config = ConfigDict(extra="forbid")
-
-
-class Problem(_Message):
-    cause: str
-    cure: str
-    choices: list[str] | None = None
-    """The answers to choose from, when the daemon would otherwise have to guess."""
-
-
-class Settings(_Request):
-    false_alarm: float = Field(DEFAULT_FALSE_ALARM, gt=0, le=0.5)
-    """The most often that an unmarked document may be reported."""
-    ignore: Text = ""
-    """Text that must not count wherever it appears, such as the assignment's prompt."""
-    quick: bool = False
-    """Leave out the slow helper model. A report's `helper` is then `pending` if a full check could find more."""
-    remotes: bool = False
-    """Also send the text to the user's remotes. Set it for a check that the user asked for, never as they type."""
 
 
 class TextSettings(Settings):
@@ -68,7 +32,7 @@ class BatchRequest(TextSettings):
     """Each is a document of its own, with the whole of `false_alarm` to itself."""
 
 
-class BatchReply(_Message):
+class BatchReply(Message):
     reports: list[WordedReport | Failure]
 
 
@@ -77,7 +41,7 @@ class FileSettings(Settings):
     """The names are paths from a chosen folder down. Skip what systems and editors leave lying in it."""
 
 
-class _Files(_Request):
+class _Files(Request):
     name: str = ""
     """The name or path of the file that follows, in place of its `filename`."""
     file: list[bytes]
@@ -123,7 +87,7 @@ class RecordUpload(RecordSettings, _Files):
     pass
 
 
-class Progress(_Message):
+class Progress(Message):
     event: Literal["progress"] = "progress"
     source: str
     """The document that is being read or checked."""
@@ -131,14 +95,14 @@ class Progress(_Message):
     """How much of it is done."""
 
 
-class Checked(_Message):
+class Checked(Message):
     event: Literal["result"] = "result"
     result: Submission | Failure
     student: str
     """Guessed from this file's name alone; `/v1/class` does better with all of them."""
 
 
-class Finished(_Message):
+class Finished(Message):
     """The last line. A stream without it was cut short."""
 
     event: Literal["finished"] = "finished"
@@ -147,7 +111,7 @@ class Finished(_Message):
 FileEvent = Annotated[Progress | Checked | Finished, Field(discriminator="event")]
 
 
-class ClassRequest(_Request):
+class ClassRequest(Request):
     results: list[Submission | Failure] = Field(max_length=4 * MAX_ZIP_ENTRIES)
     """As the checks returned them: the daemon keeps none."""
 
@@ -159,20 +123,20 @@ class ReportRequest(ClassRequest):
     """Whether the checks were given text to ignore, which the report then says."""
 
 
-class KeySummary(_Message):
+class KeySummary(Message):
     name: str
     format: str
     tokenizer: str
     published: bool
 
 
-class RemoteSummary(_Message):
+class RemoteSummary(Message):
     name: str
     kind: str
     url: str
 
 
-class KeyList(_Message):
+class KeyList(Message):
     own: list[KeySummary]
     catalogue: list[KeySummary]
     """The published keys that are in use."""
@@ -189,7 +153,7 @@ class KeyList(_Message):
     downloading: bool
 
 
-class KeyRequest(_Request):
+class KeyRequest(Request):
     content: Text = Field(repr=False, max_length=1_000_000)
     """A key file, or an engine's own configuration: JSON, YAML or the server's command line."""
     name: Text = ""
@@ -209,7 +173,7 @@ class IdentifyRequest(KeyRequest):
     """Store the completed key, if the sample shows its mark."""
 
 
-class Identified(_Message):
+class Identified(Message):
     key: KeySummary | None
     """None if the sample shows no mark under any guess."""
     log10_p: float
@@ -220,7 +184,7 @@ class Identified(_Message):
     """Other values that fit the sample about as well."""
 
 
-class Health(_Message):
+class Health(Message):
     version: str
     pid: int
     uptime_seconds: float
@@ -230,7 +194,7 @@ class Health(_Message):
     """Whether tokenizers for the catalogue are being fetched."""
 
 
-class Hello(_Message):
+class Hello(Message):
     proof: str
     """Hex HMAC-SHA256 of `PORT:CHALLENGE`, keyed with the token."""
     version: str
@@ -240,27 +204,27 @@ class Hello(_Message):
     """Whether it serves members. No client replaces such a daemon."""
 
 
-class Membership(_Message):
+class Membership(Message):
     name: str
 
 
-class TicketRequest(_Request):
+class TicketRequest(Request):
     check: CheckRequest | None = None
     """A text whose report the page opens on."""
 
 
-class Ticket(_Message):
+class Ticket(Message):
     url: str
 
 
-class SessionRequest(_Request):
+class SessionRequest(Request):
     ticket: str
 
 
-class Session(_Message):
+class Session(Message):
     token: str
     check: CheckRequest | None
 
 
-class Done(_Message):
+class Done(Message):
     pass

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from bench.corpora import edited
 from wmcore import Checker, Key, Prose, WmlensError
 from wmcore.report import Failure
-from wmcore.text import tokenizers
 from wmcore.text.documents import Document
+from wmcore.text.tokens import tokenizers
 
 GPT2 = "openai-community/gpt2"
 

@@ -9,16 +9,19 @@ from scipy import special, stats
 
 from bench.corpora import RANDOM_KEYS, random_key, repeated_sentences, templated_lists
 from wmcore import Checker, Key
+from wmcore.check.trials import trials_of
 from wmcore.evidence import passages
 from wmcore.evidence.budget import Budget
-from wmcore.evidence.finding import Case, Reading
-from wmcore.evidence.laws import GreenList, Gumbel, Null, Tournament
-from wmcore.evidence.priors import PRIOR
-from wmcore.evidence.scale import Scale
+from wmcore.evidence.finding import Reading
+from wmcore.evidence.scores import ScoreTable
 from wmcore.evidence.tail import log_tail
-from wmcore.text import tokenizers
-from wmcore.text.tokens import Tokens
-from wmcore.trials import trials_of
+from wmcore.laws.green_list import GreenList
+from wmcore.laws.gumbel import Gumbel
+from wmcore.laws.law import Null
+from wmcore.laws.priors import PRIOR
+from wmcore.laws.tournament import Tournament
+from wmcore.text.tokens import tokenizers
+from wmcore.text.tokens.encoding import Tokens
 
 GPT2 = "openai-community/gpt2"
 
@@ -62,31 +65,31 @@ LAWS = {
 def test_ratios_average_one_on_unmarked_text(name):
     law, null = LAWS[name]
     assert null.weights @ law.ratios(null.pivots) @ PRIOR == pytest.approx(1, abs=0.03)
-    scale = Scale(law, null, PRIOR[None])
-    assert null.weights @ np.exp(scale.nats(scale.levels(null.pivots))) == pytest.approx(1)
+    table = ScoreTable(law, null, PRIOR[None])
+    assert null.weights @ np.exp(table.nats(table.levels(null.pivots))) == pytest.approx(1)
 
 
 @pytest.mark.parametrize("name", LAWS)
 def test_the_whole_text_tail_matches_a_convolution(name):
     law, null = LAWS[name]
-    scale = Scale(law, null, PRIOR[None])
-    levels = scale.levels(null.pivots)
+    table = ScoreTable(law, null, PRIOR[None])
+    levels = table.levels(null.pivots)
     one, total = np.bincount(levels - levels.min(), null.weights), np.ones(1)
     for _ in range(30):
         total = np.convolve(total, one)
     tail = np.cumsum(total[::-1])[::-1]
     for target in 1e-2, 1e-5, 1e-8:
         place = np.flatnonzero((tail > target) & (total > 0))[-1]
-        ours = scale.log_tail(place + 30 * levels.min(), np.array([30.0]))
+        ours = table.log_tail(place + 30 * levels.min(), np.array([30.0]))
         assert ours == pytest.approx(math.log(tail[place]), abs=0.15)
 
 
 @pytest.mark.parametrize("name", ["green", "gumbel", "30 layers"])
 def test_the_passage_bound_holds_and_is_not_wasteful(name):
     law, null = LAWS[name]
-    scale = Scale(law, null, PRIOR[None])
+    table = ScoreTable(law, null, PRIOR[None])
     draws = np.random.default_rng(1).choice(
-        scale.nats(scale.levels(null.pivots)), (4000, 600), p=null.weights
+        table.nats(table.levels(null.pivots)), (4000, 600), p=null.weights
     )
     tokens = Tokens("", np.zeros(600, np.int64), np.zeros((600, 2)))
     log_ps = np.array([passages.search(nats, np.full(600, -1), -50, tokens, 0)[0] for nats in draws])
@@ -96,11 +99,13 @@ def test_the_passage_bound_holds_and_is_not_wasteful(name):
 @pytest.mark.parametrize("name", RANDOM_KEYS)
 def test_unmarked_text_keeps_the_rate_through_each_real_hash(name, essay):
     texts = [*essay[0].split("\n\n")[1:], repeated_sentences()[0], templated_lists()[0][:1500]]
-    case = Case([Reading(tokenizers.load(GPT2).encode(text)) for text in texts])
+    readings = [Reading(tokenizers.load(GPT2).encode(text)) for text in texts]
     chance, rate = random.Random(name), 0.05
     trials = [trials_of(random_key(name, chance))[0] for _ in range(12)]
     alarms = [
-        f.log_p <= math.log(rate) for trial in trials for f in trial.test.run(case, Budget(math.log(rate)))
+        f.log_p <= math.log(rate)
+        for trial in trials
+        for f in trial.test.run(readings, Budget(math.log(rate)))
     ]
     assert stats.binom.sf(sum(alarms) - 1, len(alarms), rate) > 1e-3
 

@@ -10,7 +10,7 @@ from wmcore import Checker, Key
 from wmcore.formats.kuditipudi import ExpSequence
 from wmcore.formats.registry import FORMATS
 from wmcore.formats.scheme import KeySequence, windows_of
-from wmcore.text import tokenizers
+from wmcore.text.tokens import tokenizers
 
 TESTS = Path(__file__).parents[1]
 VECTORS = {path.stem: json.loads(path.read_bytes()) for path in sorted((TESTS / "vectors").glob("*.json"))}

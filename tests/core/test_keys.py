@@ -5,13 +5,13 @@ import stat
 import pytest
 
 from wmcore import Checker, Key, WmlensError
+from wmcore.check.identify import identify
 from wmcore.formats.registry import FORMATS
 from wmcore.home import cache_dir
 from wmcore.keys import catalogue, store
-from wmcore.keys.fresh import new_key
-from wmcore.keys.identify import identify
+from wmcore.keys.generating import new_key
 from wmcore.keys.importing import Ambiguous, import_key
-from wmcore.text import tokenizers
+from wmcore.text.tokens import tokenizers
 
 GPT2 = "openai-community/gpt2"
 SECRET = 12345678901234567891

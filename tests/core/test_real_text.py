@@ -6,10 +6,10 @@ import pytest
 
 from bench.corpora import rows
 from wmcore import Checker, Key, Prose
-from wmcore.explain import explain
+from wmcore.check.explain import explain
+from wmcore.check.identify import identify
+from wmcore.check.trials import trials_of
 from wmcore.keys import catalogue
-from wmcore.keys.identify import identify
-from wmcore.trials import trials_of
 
 
 def test_synthid_from_a_gpu_is_found_only_with_the_cuda_generator(real):

@@ -16,9 +16,9 @@ from itertools import count
 from PIL import ImageGrab
 
 from tests.extension.user import CHECK, User
-from tests.rigs.browser import launch_options
-from tests.rigs.daemon import wait_for
-from wmserver.browser.assembly import extension_id
+from tests.support.browser import launch_options
+from tests.support.daemon import wait_for
+from wmlens.install.browser.assembly import extension_id
 
 SIZE = (1280, 800)
 ORIGIN = f"chrome-extension://{extension_id('chromium')}"

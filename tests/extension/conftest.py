@@ -3,7 +3,7 @@ import pytest
 from tests.extension.chromium import chromium
 from tests.extension.sites import serving_sites
 from tests.extension.user import Account
-from tests.rigs.firefox import firefox
+from tests.support.firefox import firefox
 
 
 @pytest.fixture(scope="package")

@@ -5,7 +5,7 @@ from html import escape
 import pytest
 
 from tests.extension.sites import BODY, OWN, PASSAGE, html_of, redirect
-from tests.rigs.daemon import wait_for
+from tests.support.daemon import wait_for
 
 
 @pytest.fixture

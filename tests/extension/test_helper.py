@@ -3,7 +3,7 @@
 import pytest
 
 from tests.extension.sites import PASSAGE
-from tests.rigs.daemon import Daemon
+from tests.support.daemon import Daemon
 
 _RECORD = """
   window.shown = [];

@@ -12,8 +12,9 @@ import pytest
 
 from tests.conftest import ROOT
 from tests.extension.user import Account
-from wmserver.browser import assembly, host, installation
-from wmserver.browser.browsers import BROWSERS
+from wmlens.install.browser import assembly, installation
+from wmlens.install.browser.browsers import BROWSERS
+from wmserver.browser import host
 
 MANIFEST = f"{host.NAME}.json"
 
@@ -166,8 +167,8 @@ def test_the_wheel_carries_the_extension(tmp_path, account):
     subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
     (wheel,) = tmp_path.glob("*.whl")
     zipfile.ZipFile(wheel).extractall(tmp_path / "a/b/site")
-    command = [sys.executable, "-P", "-m", "wmserver.browser", tmp_path / "dist"]
+    command = [sys.executable, "-P", "-m", "wmlens.install.browser", tmp_path / "dist"]
     subprocess.run(command, env=account.env | {"PYTHONPATH": str(tmp_path / "a/b/site")}, check=True)
-    assert (tmp_path / "a/b/site/wmserver/browser/extension/manifest.json").exists()
+    assert (tmp_path / "a/b/site/wmlens/install/browser/extension/manifest.json").exists()
     built = (tmp_path / "dist/watermark-lens-chromium.zip").read_bytes()
     assert built == assembly.archive(assembly.files("chromium", for_store=True))

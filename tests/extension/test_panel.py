@@ -2,9 +2,9 @@
 
 from bench.copies import docx_in_short_runs
 from tests.extension.sites import BODY, OWN, PASSAGE, document, html_of
-from tests.rigs.browser import AXE
-from tests.rigs.classroom import submissions_zip
-from tests.rigs.daemon import wait_for
+from tests.support.browser import AXE
+from tests.support.classroom import submissions_zip
+from tests.support.daemon import wait_for
 
 _IS_IN_VIEW = """
   const {top} = [...CSS.highlights.get("wmlens-mark")][0].getBoundingClientRect();

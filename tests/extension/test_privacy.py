@@ -1,7 +1,7 @@
 """What the extension may reach, and what a page can learn from it."""
 
 from tests.extension.sites import PASSAGE, html_of
-from tests.rigs.daemon import Daemon
+from tests.support.daemon import Daemon
 
 _LISTEN = """
   window.heard = [];

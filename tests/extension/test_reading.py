@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 
 from bench.copies import print_page, wrapped
 from tests.extension.sites import BODY, OWN, PARAGRAPHS, PASSAGE, TITLE, Reply, document, html_of
-from tests.rigs.daemon import wait_for
+from tests.support.daemon import wait_for
 
 AMBER_ON_WHITE = (251, 228, 174)
 

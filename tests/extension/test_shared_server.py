@@ -7,9 +7,9 @@ import pytest
 from tests.extension.chromium import chromium
 from tests.extension.sites import PASSAGE, html_of
 from tests.extension.user import Account
-from tests.rigs.daemon import home_with_keys, serving, wait_for
-from tests.rigs.firefox import firefox
-from tests.shared.rig import add_member
+from tests.members.servers import add_member
+from tests.support.daemon import home_with_keys, serving, wait_for
+from tests.support.firefox import firefox
 
 
 @pytest.fixture(scope="module")

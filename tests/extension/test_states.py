@@ -5,8 +5,8 @@ import signal
 from contextlib import contextmanager
 
 from tests.extension.sites import OWN, PASSAGE, html_of
-from tests.rigs.browser import site
-from tests.rigs.daemon import Daemon, wait_for
+from tests.support.browser import site
+from tests.support.daemon import Daemon, wait_for
 from wmserver.browser.host import NAME
 
 

@@ -5,7 +5,6 @@ import pickle
 import random
 import subprocess
 import sys
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -13,15 +12,15 @@ from scipy import stats
 
 from bench.corpora import random_key
 from wmcore import Checker, Key
+from wmcore.check.trials import trials_of
+from wmcore.evidence import whole_text
 from wmcore.evidence.extraction import extract
-from wmcore.evidence.finding import Case, Reading
-from wmcore.evidence.priors import graded_priors
-from wmcore.evidence.scale import UNREAD, Scale
-from wmcore.evidence.tally import Tally
+from wmcore.evidence.finding import Reading
+from wmcore.evidence.scores import ScoreTable
 from wmcore.helper.hints import Hints
 from wmcore.helper.model import Helper
-from wmcore.text import tokenizers
-from wmcore.trials import trials_of
+from wmcore.laws.priors import UNREAD, graded_priors
+from wmcore.text.tokens import tokenizers
 
 GPT2 = "openai-community/gpt2"
 
@@ -84,21 +83,24 @@ def test_graded_p_values_are_valid_over_keys(helper, essay, name):
     )
     for _ in range(400):
         scheme = trials_of(random_key(name, chance))[0].test.scheme
-        scale, (pivots,) = (
-            Scale(scheme.law, scheme.null(), graded_priors(0)),
-            extract(scheme, Case([Reading(tokens)])),
+        table, (pivots,) = (
+            ScoreTable(scheme.law, scheme.null(), graded_priors(0)),
+            extract(scheme, [Reading(tokens)]),
         )
-        tally = Tally(
-            scale, tokens, 1, scale.levels(pivots.distinct[pivots.which], grades), pivots.previous, grades
-        )
-        log_ps.append(replace(tally, coins=pivots.which if "kgw" in name else None).log_p_whole)
+        levels, counted = table.levels(pivots.distinct[pivots.which], grades), pivots.previous < 0
+        if "kgw" in name:
+            log_ps.append(whole_text.pooled(table, levels, grades, pivots, 0.0, counted))
+        else:
+            log_ps.append(whole_text.graded(table, levels, grades, 0.0, counted))
     for rate in 0.3, 0.05:
         assert stats.binomtest(int(np.sum(np.array(log_ps) <= math.log(rate))), 400, rate).pvalue > 1e-3
 
 
 def test_a_sweet_key_gives_no_weight_where_it_does_not_mark(vector):
     scheme = Key.from_dict(vector("markllm-sweet")["key"]).settings.schemes()[0]
-    plain, sweet = (Scale(scheme.law, scheme.null(), graded_priors(f)) for f in (0, scheme.entropy_floor))
+    plain, sweet = (
+        ScoreTable(scheme.law, scheme.null(), graded_priors(f)) for f in (0, scheme.entropy_floor)
+    )
     # Within one bin of surprise, grades rise with entropy.
     kept = sweet.spreads[21:26] / plain.spreads[21:26]
     assert kept[0] < 0.35 and kept[-1] > 0.95

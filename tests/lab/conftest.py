@@ -4,7 +4,7 @@ import pytest
 import torch
 import transformers
 
-from wmcore.keys.fresh import new_key
+from wmcore.keys.generating import new_key
 from wmlab import models
 
 GPT2 = "openai-community/gpt2"

@@ -6,15 +6,15 @@ import torch
 import transformers
 
 from wmcore import Checker, Key, wording
-from wmcore.evidence.ordinary import ordinary_ids
+from wmcore.evidence.luck import common_english_ids
 from wmcore.formats.scheme import windows_of
-from wmcore.text import tokenizers
+from wmcore.marking.rules import Step, marked, scheme_of
+from wmcore.text.tokens import tokenizers
 from wmlab.audit import running
 from wmlab.audit.attacks import identification, layer_inflation, piggyback
 from wmlab.audit.plan import Plan
 from wmlab.audit.siblings import sibling
 from wmlab.audit.writer import Hand, Writer
-from wmlab.marking.rules import Step, marked, scheme_of
 from wmlab.marking.signed import BlockWriter
 
 CPU = {"rng": "cpu", "vocab_size": 50257}
@@ -144,7 +144,7 @@ def test_a_mark_that_is_green_only_in_common_phrases_is_noted(forged, make_key):
     """Each token is a green one if the writer knows of one: a forger knows only the pairs that it has seen."""
     key, random = make_key("transformers-kgw", **CPU), np.random.default_rng(0)
     scheme, decode = scheme_of(key, 50257), transformers.AutoTokenizer.from_pretrained(key.tokenizer).decode
-    pairs = windows_of(ordinary_ids(tokenizers.load(key.tokenizer)), 1).copy()
+    pairs = windows_of(common_english_ids(tokenizers.load(key.tokenizer)), 1).copy()
     ids = [262]
     for _ in range(700):
         common = random.random() < 0.5 and (pairs[:, 0] == ids[-1]).any()

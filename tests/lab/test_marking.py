@@ -8,9 +8,9 @@ import transformers
 
 from wmcore import Checker, Key, WmlensError
 from wmcore.formats.scheme import windows_of
-from wmcore.keys.fresh import new_key
+from wmcore.keys.generating import new_key
+from wmcore.marking.rules import Step, marked, scheme_of
 from wmlab.marking import Sampling, WatermarkProcessor, mark
-from wmlab.marking.rules import Step, marked, scheme_of
 
 CPU = {"rng": "cpu", "vocab_size": 50257}
 CHANCES = np.array([0.55, 0.25, 0.12, 0.06, 0.02])

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from wmcore import Checker, Key, WmlensError, wording
-from wmcore.text.letters import LETTERS
+from wmcore.text.tokens.letters import LETTERS
 from wmlab.marking import Sampling, mark
 from wmlab.marking.signed import BlockWriter
 

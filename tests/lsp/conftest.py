@@ -6,7 +6,7 @@ import pytest
 
 from tests.conftest import ROOT
 from tests.lsp.texts import OTHER_KEY
-from tests.rigs.daemon import home_with_keys, serving
+from tests.support.daemon import home_with_keys, serving
 
 
 @pytest.fixture(scope="package")

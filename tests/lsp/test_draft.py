@@ -9,14 +9,14 @@ from hypothesis import strategies as st
 
 from tests.conftest import ROOT
 from tests.lsp.texts import ESSAY, LONG_ESSAY, OTHER_KEY, OTHER_PASSAGE, PASSAGE, UNMARKED, is_about
-from tests.rigs.daemon import EXAMPLE_KEY
+from tests.support.daemon import EXAMPLE_KEY
 from wmcore import Checker
+from wmcore.evidence.budget import DraftBudget, sitting_share
 from wmlsp import checks
-from wmlsp.allowance import Allowance, sitting_share
 from wmlsp.draft import Draft
 from wmlsp.edits import Stretch
+from wmlsp.history import History, StoredHistory
 from wmlsp.languages import Language
-from wmlsp.memory import History, StoredHistory
 from wmlsp.watcher import Watcher
 
 pytestmark = pytest.mark.usefixtures("home")
@@ -83,10 +83,10 @@ def test_no_life_of_a_draft_spends_more_than_its_budget(sittings):
     """A check may answer late, after one that began later."""
     spent = []
     for sitting, writing in enumerate(sittings, 1):
-        allowance = Allowance(sitting_share(sitting))
+        budget = DraftBudget(sitting_share(sitting))
         for characters, lag in writing:
-            allowance.written += characters
-            spent.append(allowance.spend(max(0, allowance.written - lag)))
+            budget.written += characters
+            spent.append(budget.spend(max(0, budget.written - lag)))
     assert all(part >= 0 for part in spent)
     assert sum(spent) < 1
 

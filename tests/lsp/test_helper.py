@@ -4,7 +4,7 @@ import pytest
 
 from tests.lsp.editor import editor_with, until
 from tests.lsp.texts import PASSAGE
-from tests.rigs.daemon import home_with_keys, serving
+from tests.support.daemon import home_with_keys, serving
 
 
 @pytest.mark.asyncio

@@ -8,7 +8,7 @@ import pytest
 
 from tests.lsp.editor import daemon_in, editor_with, until
 from tests.lsp.texts import LONG_ESSAY, OTHER_KEY, OTHER_PASSAGE, PASSAGE, is_about
-from tests.rigs.daemon import EXAMPLE_KEY, home_with_keys
+from tests.support.daemon import EXAMPLE_KEY, home_with_keys
 
 
 @pytest.fixture

@@ -4,8 +4,8 @@ import pytest
 
 from tests.lsp.editor import editor_with
 from tests.lsp.texts import LONG_ESSAY, PASSAGE
-from tests.shared.rig import standing_in
-from wmserver.remotes import store
+from tests.members.servers import standing_in
+from wmserver.service.remotes import store
 
 
 @pytest.fixture

@@ -5,8 +5,8 @@ from playwright.sync_api import expect
 
 from tests.lsp.code_server import Window, code_server, write_settings
 from tests.lsp.texts import ESSAY, OTHER_PASSAGE, PASSAGE, TAGGED, UNMARKED
-from tests.rigs.browser import chromium
-from tests.rigs.daemon import wait_for
+from tests.support.browser import chromium
+from tests.support.daemon import wait_for
 
 PATIENT = {"timeout": 60_000}
 

@@ -3,7 +3,7 @@
 import json
 
 from tests.conftest import ROOT
-from tests.rigs.classroom import ESSAY, PASSAGE, UNMARKED
+from tests.support.classroom import ESSAY, PASSAGE, UNMARKED
 
 _VECTOR = json.loads((ROOT / "tests/vectors/vllm-gumbel.json").read_bytes())
 OTHER_KEY = _VECTOR["key"] | {"name": "[other](command:x) <b>*key*"}

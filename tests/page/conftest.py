@@ -1,7 +1,7 @@
 import pytest
 
-from tests.rigs.browser import chromium
-from tests.rigs.daemon import home_with_keys, serving
+from tests.support.browser import chromium
+from tests.support.daemon import home_with_keys, serving
 
 
 @pytest.fixture(scope="session")

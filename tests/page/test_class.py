@@ -7,8 +7,8 @@ from playwright.sync_api import expect
 
 from bench.copies import docx_in_short_runs, indented_html
 from tests.page.acts import choose, finished, follow, paste, press, saved
-from tests.rigs.classroom import ESSAY, PASSAGE, UNMARKED, submissions_zip
-from tests.rigs.daemon import wait_for
+from tests.support.classroom import ESSAY, PASSAGE, UNMARKED, submissions_zip
+from tests.support.daemon import wait_for
 
 MARKUP = '<img src=x onerror="document.title=`ran`"><b id=injected>'
 

@@ -4,9 +4,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.page.acts import choose, follow, paste, press
-from tests.rigs.browser import axe_violations, site
-from tests.rigs.classroom import ESSAY, PASSAGE
-from tests.rigs.daemon import EXAMPLE_KEY, home_with_keys, serving
+from tests.support.browser import axe_violations, site
+from tests.support.classroom import ESSAY, PASSAGE
+from tests.support.daemon import EXAMPLE_KEY, home_with_keys, serving
 
 KEY = json.loads(EXAMPLE_KEY.read_bytes())
 

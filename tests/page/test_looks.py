@@ -7,12 +7,12 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.page.acts import choose, finished, follow, paste, press
-from tests.rigs.browser import axe_violations
-from tests.rigs.classroom import ESSAY, UNMARKED, submissions_zip
+from tests.support.browser import axe_violations
+from tests.support.classroom import ESSAY, UNMARKED, submissions_zip
 from wmcore import Prose, Report
 from wmcore.report import Failure
-from wmserver.reports.printable import printable_report
-from wmserver.reports.submission import Submission
+from wmserver.classroom.printable import printable_report
+from wmserver.classroom.submission import Submission
 
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 320)])

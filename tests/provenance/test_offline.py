@@ -12,9 +12,9 @@ from cryptography.x509.oid import AuthorityInformationAccessOID
 
 from tests.provenance import makers
 from wmcore.provenance import trust
-from wmcore.provenance.sidecars import Sidecar
 from wmcore.provenance.signatures import signature_of
 from wmcore.text.documents import read_bytes
+from wmcore.text.files.sidecars import Sidecar
 
 
 @pytest.fixture

@@ -16,13 +16,14 @@ from bench import copies
 from tests.provenance import makers
 from tests.provenance.makers import TEXT
 from wmcore.errors import WmlensError
-from wmcore.provenance import sidecars, trust, wording
+from wmcore.provenance import trust, wording
 from wmcore.provenance.identity import Identity
-from wmcore.provenance.packages import ready_to_sign
 from wmcore.provenance.payloads import as_selectors
 from wmcore.provenance.signatures import signature_of
+from wmcore.provenance.signatures.packages import ready_to_sign
 from wmcore.provenance.signing import can_embed, sidecar_for, sign_file, sign_text
 from wmcore.text.documents import read_bytes, read_path, unpack
+from wmcore.text.files import sidecars
 from wmcore.text.prose import Prose
 
 PAGE = f"<html><head><title>News</title></head>\n<body><p>{TEXT}</p></body></html>\n"

@@ -5,8 +5,8 @@ import pytest
 from openapi_spec_validator import validate
 
 from bench.copies import zipped
-from tests.rigs.classroom import ESSAY, PASSAGE, UNMARKED, submissions_zip
-from tests.rigs.daemon import EXAMPLE_KEY, form
+from tests.support.classroom import ESSAY, PASSAGE, UNMARKED, submissions_zip
+from tests.support.daemon import EXAMPLE_KEY, form
 
 
 def marked(text, report):

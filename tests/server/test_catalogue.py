@@ -7,11 +7,11 @@ import threading
 import pytest
 
 from tests.conftest import TOKENIZERS
-from tests.rigs.daemon import EXAMPLE_KEY
+from tests.support.daemon import EXAMPLE_KEY
 from wmcore import Key
 from wmcore.keys import catalogue, store
-from wmcore.text import tokenizers
-from wmserver.daemon.detector import Detector
+from wmcore.text.tokens import tokenizers
+from wmserver.service.key_watcher import Detector
 
 
 @pytest.fixture

@@ -3,15 +3,15 @@ import io
 
 import pytest
 
-from tests.rigs.classroom import ESSAY, PASSAGE, UNMARKED
-from tests.rigs.daemon import EXAMPLE_KEY
+from tests.support.classroom import ESSAY, PASSAGE, UNMARKED
+from tests.support.daemon import EXAMPLE_KEY
 from wmcore import Checker, Prose
 from wmcore.report import Failure
-from wmserver.reports.names import student_names
-from wmserver.reports.overview import overview
-from wmserver.reports.printable import printable_report
-from wmserver.reports.spreadsheet import class_csv
-from wmserver.reports.submission import Submission
+from wmserver.classroom.names import student_names
+from wmserver.classroom.overview import overview
+from wmserver.classroom.printable import printable_report
+from wmserver.classroom.spreadsheet import class_csv
+from wmserver.classroom.submission import Submission
 
 
 @pytest.fixture(scope="module")

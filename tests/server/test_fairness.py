@@ -10,12 +10,12 @@ import psutil
 import pytest
 
 from bench.copies import zipped
-from tests.rigs.classroom import ESSAY, UNMARKED
-from tests.rigs.daemon import form, wait_for
+from tests.support.classroom import ESSAY, UNMARKED
+from tests.support.daemon import form, wait_for
 from wmserver.client import AsyncClient
-from wmserver.daemon import reader
-from wmserver.daemon.lanes import Lanes
-from wmserver.daemon.readers import Readers
+from wmserver.daemon import parser_process
+from wmserver.daemon.parser_pool import ParserPool
+from wmserver.service.queues import WorkQueues
 
 HUGE = UNMARKED * (3_000_000 // len(UNMARKED))
 
@@ -77,7 +77,7 @@ def test_a_stuck_file_holds_up_no_other_and_is_killed_when_dropped(daemon):
 @pytest.mark.parametrize(("fate", "cause"), [("suspend", "longer than the limit"), ("kill", "broke off")])
 def test_a_reader_that_hangs_or_crashes_costs_only_its_file(monkeypatch, fate, cause):
     async def run():
-        readers, before = Readers(), set(psutil.Process().children())
+        readers, before = ParserPool(), set(psutil.Process().children())
 
         async def read():
             return [item async for item in readers.read("file", "a.txt", b"Some text.")]
@@ -85,7 +85,7 @@ def test_a_reader_that_hangs_or_crashes_costs_only_its_file(monkeypatch, fate, c
         await read()
         (process,) = set(psutil.Process().children()) - before
         with monkeypatch.context() as patch:
-            patch.setattr(reader, "TIME_LIMIT", 0.3)
+            patch.setattr(parser_process, "TIME_LIMIT", 0.3)
             getattr(process, fate)()
             (failure,) = await read()
         assert cause in failure.error
@@ -105,7 +105,7 @@ def test_abandoned_work_ends_at_its_next_progress_and_queued_work_never_starts()
             progress(0)
 
     async def run():
-        lanes = Lanes()
+        lanes = WorkQueues()
         tasks = [asyncio.create_task(lanes.run("larger", work)) for work in (endless, steps.append)]
         await asyncio.to_thread(started.wait)
         for task in reversed(tasks):

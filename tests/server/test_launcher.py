@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from wmserver import launcher
+from wmlens.install import launcher
 
 
 @pytest.fixture

@@ -1,8 +1,8 @@
 import pytest
 
 from bench.copies import docx_in_short_runs, zipped
-from tests.rigs.classroom import ESSAY, PASSAGE, UNMARKED
-from tests.rigs.daemon import form
+from tests.support.classroom import ESSAY, PASSAGE, UNMARKED
+from tests.support.daemon import form
 from wmcore.provenance.records.verifying import verify
 
 QUOTE = PASSAGE[200:330].partition(" ")[2].rpartition(" ")[0]

@@ -9,8 +9,8 @@ import psutil
 import pytest
 
 from bench.copies import docx_in_short_runs
-from tests.rigs.classroom import ESSAY
-from tests.rigs.daemon import home_with_keys, serving
+from tests.support.classroom import ESSAY
+from tests.support.daemon import home_with_keys, serving
 from wmserver.daemon.problems import explained
 
 PUBLIC = {"/v1/hello", "/v1/session"}

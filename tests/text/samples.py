@@ -23,7 +23,7 @@ clock, and a child who is late for supper will blame the tide with complete conf
 
 
 def cleaned(text):
-    return readings(Prose.of(text) if isinstance(text, str) else text)[0][0].text
+    return readings(Prose.of(text) if isinstance(text, str) else text)[0].text
 
 
 def prose_in(name, data):

@@ -4,9 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from bench import copies
-from tests.text.samples import ESSAY, FILES, cleaned, error_in, outcomes, prose_in, source_of
+from tests.text.samples import ESSAY, FILES, cleaned, error_in, prose_in, source_of
 from wmcore.text import limits
-from wmcore.text.documents import read_bytes
 from wmcore.text.files.pdf_layout import Line, prose_of_pages
 
 LONG_ESSAY = "\n\n".join(
@@ -68,13 +67,13 @@ def test_a_scan_is_refused_despite_its_stamp():
 
 def test_scanned_pages_among_typed_ones_are_named():
     pdf = copies.print_page(f'<p style="break-after: page">{ESSAY}</p>{SCAN}{SCAN}')
-    (_, text), (_, error) = outcomes(read_bytes("a.pdf", pdf))
-    assert text.split() == ESSAY.split()
-    assert error.startswith("Pages 2, 3 of the PDF are scanned")
+    prose = prose_in("a.pdf", pdf)
+    assert prose.text.split() == ESSAY.split()
+    assert prose.unread[0].startswith("Pages 2, 3 of the PDF are scanned")
 
 
 def test_right_to_left_text_is_not_passed_as_checked(printed):
-    assert "wrong order" in outcomes(read_bytes("a.pdf", printed["hebrew"]))[-1][1]
+    assert "wrong order" in prose_in("a.pdf", printed["hebrew"]).unread[0]
 
 
 def test_encrypted_and_damaged_files_say_so(printed):

@@ -11,7 +11,7 @@ from wmcore.text.readings import readings
 
 
 def texts(text):
-    return [prose.text for prose, _ in readings(Prose.of(text))]
+    return [prose.text for prose in readings(Prose.of(text))]
 
 
 UNTOUCHED = {
@@ -42,7 +42,7 @@ UNTOUCHED = {
 
 @pytest.mark.parametrize("text", UNTOUCHED.values(), ids=UNTOUCHED)
 def test_clean_text_has_one_reading_which_is_itself(text):
-    assert readings(Prose.of(text)) == [(Prose.of(text), 1.0)]
+    assert readings(Prose.of(text)) == [Prose.of(text)]
 
 
 DAMAGE = {
@@ -70,9 +70,7 @@ DAMAGE = {
 @pytest.mark.parametrize("damage", DAMAGE.values(), ids=DAMAGE)
 def test_damage_is_undone_and_offsets_still_hold(damage):
     text = ESSAY.replace("fifty", "(50").replace("than the one", "than 1)")
-    (prose,) = [
-        p for p, _ in readings(Prose.of(damage(text))) if p.text.replace("\n  ", "\n").strip() == text
-    ]
+    (prose,) = [p for p in readings(Prose.of(damage(text))) if p.text.replace("\n  ", "\n").strip() == text]
     phrase = prose.text[prose.text.index("(50") : prose.text.index("1)") + 2]
     assert source_of(prose, phrase) == prose.source[prose.source.index("(") : prose.source.index(")") + 1]
 

@@ -6,16 +6,16 @@ p-value with no permutation test.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Sequence
 
 import numpy as np
 
 from wmcore.arrays import Array, Floats, Ints, kernel
 from wmcore.evidence.budget import Budget
-from wmcore.evidence.finding import Case, Finding
+from wmcore.evidence.finding import Finding, Reading, Tick, go_on
 from wmcore.evidence.passages import DROP, Passage
-from wmcore.evidence.repeats import digest
 from wmcore.formats.scheme import KeySequence, windows_of
+from wmcore.rng.digest import digest
 
 _CUTS = 4
 """The cycle is cut open in this many places, and no alignment crosses its cut. One of them leaves any passage
@@ -42,31 +42,29 @@ class AlignmentTest:
     def tokens_needed(self, budget: Budget) -> int:
         return math.ceil((math.log(4 * self.scheme.rows) - budget.log_level) / self.gain)
 
-    def run(self, case: Case, budget: Budget) -> list[Finding]:
+    def run(
+        self, readings: list[Reading], budget: Budget, ignored: Sequence[Ints] = (), tick: Tick = go_on
+    ) -> list[Finding]:
         """The helper has no part in this test, which keeps the whole of its budget."""
-        ids = np.concatenate([reading.tokens.ids for reading in case.readings])
+        ids = np.concatenate([reading.tokens.ids for reading in readings])
         scorable = ids < self.scheme.vocab_size
-        if case.ignored:
-            known, own = (digest(windows_of(part, 3).copy()) for part in (np.concatenate(case.ignored), ids))
+        if ignored:
+            known, own = (digest(windows_of(part, 3).copy()) for part in (np.concatenate(ignored), ids))
             scorable &= ~np.isin(own, known)
         tokens, places = np.unique(ids[scorable], return_inverse=True)
         # The readings share one row for each token, and a last row of ones for what cannot be scored.
         ratios = np.vstack([self.scheme.ratios(tokens), np.ones((1, self.scheme.rows), np.float32)])
         which = np.full(len(ids), len(tokens))
         which[scorable] = places
-        parts = np.split(
-            which, np.cumsum([len(reading.tokens.ids) for reading in case.readings[:-1]], dtype=int)
-        )
+        parts = np.split(which, np.cumsum([len(reading.tokens.ids) for reading in readings[:-1]], dtype=int))
         return [
-            self._weigh(ratios, part, place, budget.part(reading.share), case.tick)
-            for place, (reading, part) in enumerate(zip(case.readings, parts, strict=True))
+            self._weigh(ratios, part, reading, budget.part(reading.share), tick)
+            for reading, part in zip(readings, parts, strict=True)
         ]
 
-    def _weigh(
-        self, ratios: Array, which: Ints, place: int, budget: Budget, tick: Callable[[], None]
-    ) -> Finding:
+    def _weigh(self, ratios: Array, which: Ints, reading: Reading, budget: Budget, tick: Tick) -> Finding:
         if not (scored := int(np.sum(which < len(ratios) - 1))):
-            return Finding(place, nats=np.zeros(len(which)))
+            return Finding(reading, nats=np.zeros(len(which)))
         # Half of the prior is on a passage that starts where the text does.
         anywhere = 0.5 / len(which)
         opens = np.full(len(which), anywhere)
@@ -89,11 +87,11 @@ class AlignmentTest:
         # A token's evidence is how much it made the sum grow.
         logs = np.log(np.maximum(totals, anywhere / self.scheme.rows))
         nats = np.diff(logs, prepend=logs[0]).clip(-2, 4)
-        return Finding(place, budget.corrected(-math.log(best)), scored, nats, found)
+        return Finding(reading, budget.corrected(-math.log(best)), scored, nats, found)
 
 
 def _reach(
-    ratios: Array, which: Ints, *, backwards: bool, tick: Callable[[], None], totals: Floats | None = None
+    ratios: Array, which: Ints, *, backwards: bool, tick: Tick, totals: Floats | None = None
 ) -> tuple[int, float]:
     """How far a passage goes on from one end of `which`, lap by lap, and its best lap's evidence."""
     order = slice(None, None, -1 if backwards else 1)

@@ -14,6 +14,24 @@ HELPER = 0.8
 """Of a key's share, when there is a helper, whether or not it reads anything. It gets the most, because it
 is asked about whatever the fast pass nearly found."""
 
+NOISE_SIGMA = 1.0
+"""Of the noise on a shared server's threshold, in nats of -ln p. One token moves the evidence by about as much."""
+LOG_NOISE_PRICE = NOISE_SIGMA**2 / 2
+"""The mean of e^noise is e to this. Dividing the rate by it keeps the promise."""
+
+WHOLE_DRAFT = 0.75
+"""Of the share of one sitting in an editor, for checks of the whole text. Checks around an edit have the rest."""
+
+_DOUBTFUL_READING = 0.1
+"""For each reading of a text but the likeliest."""
+
+_CONTEXT_FREE_MARGIN = 10.0
+"""The table of common words does not know a class's topic, whose words one fixed list may favour."""
+
+_FIRST_CHARACTERS = 100
+_PATIENCE = 2.0
+"""Half of a `DraftBudget` is spent by the time that e to this power times `_FIRST_CHARACTERS` are written."""
+
 _SPENT = 0.8
 """Of the whole text's share. Its tail is an approximation, where the search's is a bound."""
 
@@ -42,7 +60,63 @@ def key_shares(own: int, catalogue: int) -> tuple[float, float]:
     return (1 - for_catalogue) / max(own, 1), for_catalogue / max(catalogue, 1)
 
 
+def shares_with_servers(own: int, catalogue: int, servers: int) -> tuple[float, float]:
+    """The share of all the keys on this machine together, and of each shared server.
+
+    A server counts as one of the user's keys, whether or not it answers. A vendor gives no p-value, and needs none.
+    """
+    each = key_shares(own + servers, catalogue)[0]
+    return 1 - servers * each, each
+
+
+def reading_shares(readings: int) -> list[float]:
+    """The likeliest reading comes first."""
+    return [1 - _DOUBTFUL_READING * (readings - 1)] + [_DOUBTFUL_READING] * (readings - 1)
+
+
+def with_margin(budget: Budget, context_freedom: float) -> Budget:
+    """`context_freedom` is the chance that a token keeps its pivot in another context."""
+    return budget.part(_CONTEXT_FREE_MARGIN**-context_freedom)
+
+
 def split(budget: Budget, tokens: int) -> tuple[Budget, Budget]:
     """For the whole text, and for the search for passages, of which a short text has room for few."""
     whole = min(0.85, max(0.2, 12 / math.sqrt(max(tokens, 1))))
     return budget.part(whole * _SPENT), budget.part(1 - whole)
+
+
+def sitting_share(sitting: int) -> float:
+    """Of the draft's budget, for the time from one opening of the file to its closing. The first is 1."""
+    return 1 / (sitting * (sitting + 1))
+
+
+class DraftBudget:
+    """How the many checks of one draft share one budget.
+
+    Every recheck is another test, so each gets its own part of the budget, and the parts sum to less than the
+    whole however long the draft lives. They depend on the edits alone, never on a key, so the bound holds however
+    the checks depend on each other. A part grows with what was written since the last check: a pasted paragraph
+    is judged almost as leniently as by a single check, and one more keystroke strictly.
+    """
+
+    def __init__(self, budget: float) -> None:
+        self._budget = budget
+        self.written = 0
+        """Characters changed so far."""
+        self._paid = 0
+
+    @property
+    def unchecked(self) -> int:
+        return self.written - self._paid
+
+    def spend(self, written: int) -> float:
+        """The false-alarm rate of a check that began when `written` characters had been changed.
+
+        Call it when the answer is in: a check that was cancelled shows nothing, and so costs nothing.
+        """
+        before, self._paid = self._paid, max(self._paid, written)
+        return self._budget * (_left(before) - _left(self._paid))
+
+
+def _left(written: int) -> float:
+    return 1 / (1 + math.log1p(written / _FIRST_CHARACTERS) / _PATIENCE)

@@ -2,16 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
 
-from wmcore.arrays import Floats, Ints
+from wmcore.arrays import Floats
 from wmcore.evidence.passages import Passage
-from wmcore.text.tokens import Tokens
+from wmcore.helper.hints import Hints
+from wmcore.text.tokens.encoding import Tokens
 
-if TYPE_CHECKING:
-    from wmcore.helper.hints import Hints
+Tick = Callable[[], None]
+"""Called between steps. It raises to abandon the check."""
+
+
+def go_on() -> None:
+    """The `Tick` of a check that nobody can abandon."""
 
 
 @dataclass(frozen=True)
@@ -20,22 +25,16 @@ class Reading:
 
     tokens: Tokens
     share: float = 1.0
-    hints: "Hints | None" = None
-
-
-@dataclass(frozen=True)
-class Case:
-    readings: list[Reading]
-    ignored: list[Ints] = field(default_factory=list)
-    tick: Callable[[], None] = lambda: None
-    """Called between steps. It raises to abandon the check."""
+    hints: Hints | None = None
+    to_source: Callable[[int, int], tuple[int, int]] = lambda start, end: (start, end)
+    """From a stretch of `tokens.text` to the stretch of the document that it came from."""
 
 
 @dataclass(frozen=True)
 class Finding:
     """Its p-values are the document's: corrected for the whole budget."""
 
-    reading: int
+    reading: Reading
     log_p: float = 0.0
     tokens_scored: int = 0
     nats: Floats = field(default_factory=lambda: np.zeros(0))

@@ -11,12 +11,12 @@ import numpy as np
 
 from wmcore.arrays import Array, Floats, Hashes, Ints
 from wmcore.evidence.extraction import in_parts, writable_windows
-from wmcore.evidence.laws import GreenList
-from wmcore.evidence.ordinary import ordinary_ids
+from wmcore.evidence.luck import common_english_ids
 from wmcore.evidence.passages import Passage
-from wmcore.evidence.repeats import digest
 from wmcore.formats.scheme import Scheme, windows_of
-from wmcore.text.tokens import Tokenizer
+from wmcore.laws.green_list import GreenList
+from wmcore.rng.digest import digest
+from wmcore.text.tokens.encoding import Tokenizer
 
 FEWEST = 300
 """Distinct marked n-grams. With fewer, the test would seldom see a forgery."""
@@ -48,7 +48,7 @@ def score(scheme: Scheme, tokenizer: Tokenizer, ids: Ints, passages: list[Passag
 
 @lru_cache(maxsize=16)
 def _common_pairs(tokenizer: Tokenizer) -> tuple[Hashes, Ints]:
-    return np.unique(digest(windows_of(ordinary_ids(tokenizer), 1).copy()), return_counts=True)
+    return np.unique(digest(windows_of(common_english_ids(tokenizer), 1).copy()), return_counts=True)
 
 
 def _ranks(values: Array) -> Floats:

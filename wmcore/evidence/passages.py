@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wmcore.arrays import Floats, Ints, kernel
-from wmcore.text.tokens import Tokens
+from wmcore.text.tokens.encoding import Tokens
 
 STRETCH = 128
 """Runs that start in one stretch of tokens count repeats from that stretch on. Counting them from the

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from wmcore.arrays import Array, Hashes, Ints
-from wmcore.evidence.laws import GreenList, Null
-from wmcore.evidence.repeats import digest
 from wmcore.formats.params import DeviceParams, WidthParams
 from wmcore.formats.scheme import Scheme, seeded_coins
+from wmcore.laws.green_list import GreenList
+from wmcore.laws.law import Null
 from wmcore.rng import Generator
+from wmcore.rng.digest import digest
 
 HASH_TABLE = 1_000_003
 _MEMO_BITS = 17

@@ -10,10 +10,10 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from wmcore.arrays import Array, Floats, Ints
-from wmcore.evidence.laws import GUMBEL_RATIOS, Gumbel, gumbel_bins
-from wmcore.evidence.priors import PRIOR
 from wmcore.formats.params import Seed, Unused, WidthParams
 from wmcore.formats.scheme import KeySequence
+from wmcore.laws.gumbel import GUMBEL_RATIOS, Gumbel, gumbel_bins
+from wmcore.laws.priors import PRIOR
 from wmcore.rng.mersenne import Stream, words_at
 from wmcore.rng.torch_cpu import rand, shuffle
 

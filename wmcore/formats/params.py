@@ -13,7 +13,7 @@ from wmcore.rng.torch_cpu import TorchCpu
 from wmcore.rng.torch_cuda import CARDS, TorchCuda
 
 if TYPE_CHECKING:
-    from wmcore.formats.public import SignedBlocks
+    from wmcore.formats.publicly_detectable import SignedBlocks
 
 KGW_KEY = 15485863
 SYNTHID_KEYS = (

@@ -7,7 +7,7 @@ from wmcore.formats.kuditipudi import Kuditipudi
 from wmcore.formats.lm_watermarking import LmWatermarking
 from wmcore.formats.markllm import markllm
 from wmcore.formats.params import Params
-from wmcore.formats.public import PubliclyDetectable
+from wmcore.formats.publicly_detectable import PubliclyDetectable
 from wmcore.formats.sglang import sglang
 from wmcore.formats.synthid import DeepMindSynthId, TransformersSynthId
 from wmcore.formats.tensorrt_llm import TensorRtLlm

@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from wmcore.arrays import Array, Hashes, Ints
-from wmcore.evidence.laws import Gumbel, Law, Null
-from wmcore.evidence.repeats import digest
+from wmcore.laws.gumbel import Gumbel
+from wmcore.laws.law import Law, Null
+from wmcore.rng.digest import digest
 
 UNLIMITED = 2**62
 
@@ -36,8 +37,6 @@ class Scheme(ABC):
     vocab_size: int | None = None
     entropy_floor: float = field(default=0.0, compare=False)
     """The engine marks only where the model's entropy is above this."""
-    keyless: bool = False
-    """The mark is the same under every key, so anyone can forge it."""
 
     @property
     @abstractmethod

@@ -13,9 +13,10 @@ import numpy as np
 from pydantic import Field
 
 from wmcore.arrays import Array, Flags, Hashes, Ints, inline, kernel
-from wmcore.evidence.laws import Null, Tournament
 from wmcore.formats.params import SYNTHID_KEYS, Count, DeviceParams, Seed, Signed, Unused
 from wmcore.formats.scheme import Scheme
+from wmcore.laws.law import Null
+from wmcore.laws.tournament import Tournament
 from wmcore.rng import Generator
 
 LayerKeys = Annotated[list[Signed], Field(min_length=1, max_length=1024)]

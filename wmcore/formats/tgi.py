@@ -16,4 +16,6 @@ class Tgi(ShuffledParams):
     def schemes(self) -> list[Scheme]:
         common = self.list_fields(self.gamma, self.delta)
         # A request that is not the longest in its batch reads padding as its previous token, so its seed is 0.
-        return [LeftHash(key=self.hash_key, **common), OneSeed(key=0, keyless=True, **common)]
+        # That list is the same under every key. Anyone can forge it, so it is no part of a secret one.
+        keyed: list[Scheme] = [LeftHash(key=self.hash_key, **common)] if self.hash_key else []
+        return [*keyed, OneSeed(key=0, **common)] if self.published else keyed

@@ -7,9 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from wmcore.arrays import Array, Flags, Ints
-from wmcore.evidence.laws import GreenList, Null
 from wmcore.formats.params import Bias, Share, Signed, Unused, WidthParams
 from wmcore.formats.scheme import Scheme
+from wmcore.laws.green_list import GreenList
+from wmcore.laws.law import Null
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from wmcore.arrays import Floats, Ints
-from wmcore.evidence.priors import grade
-from wmcore.evidence.scale import UNREAD
-from wmcore.text.tokens import Tokens
+from wmcore.laws.priors import UNREAD, grade
+from wmcore.text.tokens.encoding import Tokens
 
 if TYPE_CHECKING:
     from wmcore.helper.model import Helper

@@ -22,8 +22,8 @@ from wmcore.helper.manifest import (
     read_manifest,
 )
 from wmcore.helper.store import helper_dir
-from wmcore.text import tokenizers
-from wmcore.text.tokens import Tokenizer
+from wmcore.text.tokens import tokenizers
+from wmcore.text.tokens.encoding import Tokenizer
 
 __all__ = ["BLOCK", "Helper", "installed"]
 

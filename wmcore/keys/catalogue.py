@@ -16,7 +16,7 @@ from wmcore.errors import WmlensError
 from wmcore.home import cache_dir, write_private
 from wmcore.keys.key import Key, checked
 from wmcore.report import NotChecked
-from wmcore.text import tokenizers
+from wmcore.text.tokens import tokenizers
 
 _RETRY_AFTER = 24 * 3600
 """Seconds before a tokenizer that could not be had is asked for again."""
@@ -82,7 +82,7 @@ def load() -> tuple[list[Key], list[NotChecked]]:
         note = _failure_note(family)
         cause = note.read_text(encoding="utf-8") if note.exists() else "its tokenizer is not downloaded yet"
         why = f"{cause[0].upper()}{cause[1:]}. `wmlens keys fetch` asks for it."
-        absent.append(NotChecked(name=f"Published keys for {family.family}", why=why))
+        absent.append(NotChecked(kind="published", name=f"Published keys for {family.family}", why=why))
     return keys, absent
 
 

@@ -11,7 +11,7 @@ import yaml
 from wmcore.errors import WmlensError
 from wmcore.formats.registry import FORMATS
 from wmcore.keys.key import Key, checked, locate_tokenizer, parse_json, with_key_file_read
-from wmcore.text.tokenizers import model_width
+from wmcore.text.tokens.tokenizers import model_width
 
 _SECTIONS = {
     "watermarking_config": ("transformers-kgw", "transformers-synthid"),

@@ -10,10 +10,10 @@ from typing import Any, Self
 from pydantic import ValidationError
 
 from wmcore.errors import WmlensError
-from wmcore.formats import public
+from wmcore.formats import publicly_detectable
 from wmcore.formats.params import Params
 from wmcore.formats.registry import FORMATS
-from wmcore.text.tokenizers import HUB_NAME
+from wmcore.text.tokens.tokenizers import HUB_NAME
 
 MAX_KEY_BYTES = 1_000_000
 _FIELDS = ("name", "format", "tokenizer", "params")
@@ -35,7 +35,7 @@ class Key:
             raise WmlensError(
                 "the key's name is empty, too long or not printable", "Give it a short, plain name."
             )
-        if self.format == public.NAME:
+        if self.format == publicly_detectable.NAME:
             object.__setattr__(self, "tokenizer", "")
         elif not (Path(self.tokenizer).is_absolute() or HUB_NAME.fullmatch(self.tokenizer)):
             cure = "Give a name on the Hugging Face Hub, or the path of a tokenizer.json."
@@ -67,7 +67,7 @@ class Key:
             raise WmlensError(
                 "this is not a key", "For an engine's own configuration, use `wmlens keys import`."
             )
-        if fields.get("format") == public.NAME:
+        if fields.get("format") == publicly_detectable.NAME:
             fields["tokenizer"] = ""
         if unknown := sorted(fields.keys() - set(_FIELDS)):
             raise WmlensError(f"a key has no field {unknown[0]!r}", _SHAPE)
@@ -82,7 +82,7 @@ class Key:
     def to_json(self, *, secret: bool) -> str:
         hidden = () if secret else self.settings.secret_fields
         params = {name: "(secret)" if name in hidden else value for name, value in self.params.items()}
-        if self.format == public.NAME and not secret:
+        if self.format == publicly_detectable.NAME and not secret:
             params.pop("private_key", None)  # What is left is the key to hand out.
         fields = dict(zip(_FIELDS, (self.name, self.format, self.tokenizer, params), strict=True))
         return json.dumps(fields, indent=2, ensure_ascii=False) + "\n"

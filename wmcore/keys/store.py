@@ -9,8 +9,7 @@ from wmcore.errors import WmlensError
 from wmcore.home import data_dir, write_private
 from wmcore.keys.key import Key
 from wmcore.report import NotChecked
-from wmcore.text import tokenizers
-from wmcore.trials import trials_of
+from wmcore.text.tokens import tokenizers
 
 
 class NameTaken(WmlensError):
@@ -23,7 +22,13 @@ def folder() -> Path:
 
 
 def _files() -> list[Path]:
-    return sorted(folder().glob("*.json"))
+    """A folder that cannot be listed stands for its files, and fails as they would when it is read."""
+    try:
+        return sorted(path for path in folder().iterdir() if path.suffix == ".json")
+    except FileNotFoundError:
+        return [folder()] * folder().is_symlink()
+    except OSError:
+        return [folder()]
 
 
 def _file(name: str) -> Path:
@@ -38,7 +43,7 @@ def _read_all() -> dict[Path, Key | NotChecked]:
         try:
             entries[path] = Key.load(path)
         except WmlensError as error:
-            entries[path] = NotChecked(name=path.stem, why=str(error))
+            entries[path] = NotChecked(kind="key", name=path.stem, why=error.sentences)
     return entries
 
 
@@ -54,9 +59,10 @@ def stamp() -> tuple[tuple[str, int, int], ...]:
     for path in _files():
         try:
             status = path.stat()
-        except FileNotFoundError:
+        except OSError:
+            stamps.append((path.name, 0, 0))
             continue
-        stamps.append((path.name, status.st_mtime_ns, status.st_ino))
+        stamps.append((path.name, max(status.st_mtime_ns, status.st_ctime_ns), status.st_ino))
     return tuple(stamps)
 
 
@@ -75,11 +81,10 @@ def get(name: str) -> Key:
 
 
 def add(key: Key, *, replace: bool = False) -> None:
-    """Stores the key once it has proved usable, so its tokenizer is at hand from then on."""
+    """Users' keys come through `wmcore.check.keyring.store_key`, which tries them first."""
     existing = _paths_of(key.name)
     if existing and not replace:
         raise NameTaken(key.name)
-    trials_of(key)
     content = changed(key, tokenizer=_kept(key.tokenizer)).to_json(secret=True).encode()
     try:
         write_private(existing[0] if existing else _file(key.name), content, replace=replace)

@@ -7,8 +7,8 @@ from itertools import islice
 import regex
 
 from wmcore.provenance import payloads
-from wmcore.provenance.carriers import WRAPPER
 from wmcore.provenance.payloads import SELECTORS
+from wmcore.provenance.signatures.carriers import WRAPPER
 from wmcore.report import Hidden, HiddenKind
 from wmcore.text.cleaning.lookalikes import without_lookalikes
 from wmcore.text.prose import Prose

@@ -8,10 +8,11 @@ from collections.abc import Callable
 from io import BytesIO
 
 from wmcore.errors import WmlensError
-from wmcore.provenance import carriers, identity, manifests, packages
+from wmcore.provenance import identity
 from wmcore.provenance.identity import Identity
-from wmcore.provenance.manifests import DataHash
 from wmcore.provenance.resaving import utf8
+from wmcore.provenance.signatures import carriers, manifests, packages
+from wmcore.provenance.signatures.manifests import DataHash
 from wmcore.text.files.decoding import decode
 from wmcore.text.files.kinds import kind_of, suffix_of
 from wmcore.text.limits import refuse_if_too_large, refuse_if_too_long

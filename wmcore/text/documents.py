@@ -6,14 +6,13 @@ from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
 
-from wmcore.provenance import sidecars
-from wmcore.provenance.sidecars import Sidecar
-from wmcore.provenance.signatures import file_signature
 from wmcore.report import Failure
-from wmcore.text.files import archives, folders
+from wmcore.text.files import archives, folders, sidecars
 from wmcore.text.files.failures import failure_of, printable
-from wmcore.text.files.kinds import FileKind, kind_of
+from wmcore.text.files.kinds import kind_of
 from wmcore.text.files.rows import prose_of_row, rows
+from wmcore.text.files.sidecars import Sidecar
+from wmcore.text.files.signed import if_signed
 from wmcore.text.files.single import read_single
 from wmcore.text.limits import MAX_FILE_BYTES, refuse_if_too_large
 from wmcore.text.prose import Prose
@@ -72,7 +71,8 @@ def _read(name: str, stream: BinaryIO, sidecar: Sidecar | None) -> Iterator[Docu
     elif kind == "jsonl":
         yield from _read_rows(name, stream)
     else:
-        yield from _read_whole(name, stream, kind, sidecar)
+        prose = read_single(stream, kind)
+        yield Document(name, replace(prose, signed_file=if_signed(kind, stream, sidecar)))
 
 
 def _read_rows(name: str, stream: BinaryIO) -> Iterator[Document | Failure]:
@@ -81,12 +81,3 @@ def _read_rows(name: str, stream: BinaryIO) -> Iterator[Document | Failure]:
             yield Document(f"{name}:{number}", prose_of_row(row))
         except Exception as error:
             yield failure_of(f"{name}:{number}", error)
-
-
-def _read_whole(
-    name: str, stream: BinaryIO, kind: FileKind, sidecar: Sidecar | None
-) -> Iterator[Document | Failure]:
-    prose, unread = read_single(stream, kind)
-    yield Document(name, replace(prose, signature=file_signature(kind, stream, prose.source, sidecar)))
-    if unread:
-        yield failure_of(name, unread)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Self
 
 if TYPE_CHECKING:
     from wmcore.report import Signature
+    from wmcore.text.files.signed import SignedFile
 
 Edit = tuple[int, int, str]
 """`(start, end, new)`: put `new` in the place of `text[start:end]`."""
@@ -54,8 +55,12 @@ class Prose:
     text: str
     breaks_guessed: bool = False
     """The source marks paragraphs by layout, so the number of line ends between them is a guess."""
+    unread: tuple[str, ...] = ()
+    """For each part of the file that a reader would see and `text` lacks: the cause, and what to do."""
+    signed_file: "SignedFile | None" = None
+    """The file that this was read from, if it may have a signature that the text does not hold."""
     signature: "Signature | None" = None
-    """Of the file that this was read from, if it has one that the text does not hold."""
+    """That file's signature, once it has been validated."""
     _passes: tuple[_Shifts, ...] = field(default=(), repr=False, hash=False)
 
     @classmethod

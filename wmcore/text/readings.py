@@ -11,7 +11,6 @@ from wmcore.text.cleaning.typography import as_typed
 from wmcore.text.cleaning.wraps import uncut, unpadded, unwrapped
 from wmcore.text.prose import Prose
 
-_DOUBT_SHARE = 0.1
 _MOST_DOUBTS = 2
 _PARAGRAPH_END = re.compile(r"\n(?=\S)")
 _BLANK_LINE = re.compile("\n\n")
@@ -19,13 +18,8 @@ _SHORT_PARAGRAPH = 400
 """Characters. Between longer paragraphs, a wrong guess at the break costs under 5% of the evidence."""
 
 
-def readings(prose: Prose) -> list[tuple[Prose, float]]:
-    """Each distinct reading with its share of the false-alarm budget, likeliest first. They sum to 1."""
-    likeliest, *doubts = _candidates(prose)
-    return [(likeliest, 1 - _DOUBT_SHARE * len(doubts)), *((doubt, _DOUBT_SHARE) for doubt in doubts)]
-
-
-def _candidates(prose: Prose) -> list[Prose]:
+def readings(prose: Prose) -> list[Prose]:
+    """Each distinct reading, likeliest first."""
     cleaned = _cleaned(prose)
     likeliest = unwrapped(unpadded(uncut(cleaned)))
     others = (other for other in _other_readings(cleaned, likeliest) if other is not likeliest)

@@ -5,13 +5,12 @@ from pathlib import Path
 
 import click
 
-from wmcore.errors import WmlensError
 from wmcore.home import cache_dir
-from wmlens import inputs, lab_options
-from wmlens.needs_lab import require_lab
-from wmlens.progress import Bar, progress
-from wmlens.terminal import plain
-from wmlens.verdicts import paragraph
+from wmlens.options import files, inputs, lab_options
+from wmlens.options.needs_lab import require_lab
+from wmlens.render.progress import Bar, progress
+from wmlens.render.terminal import plain
+from wmlens.render.verdicts import paragraph
 
 
 @click.command("audit")
@@ -22,6 +21,7 @@ from wmlens.verdicts import paragraph
     "--texts", type=click.IntRange(2), help="For each setting of each attack.  [default: 40; quick: 4]"
 )
 @click.option("--output", type=Path, help="The HTML report.  [default: audit.html, or the next free name]")
+@files.replace_option
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
 @lab_options.temperature
 @lab_options.top_k
@@ -35,6 +35,7 @@ def command(
     quick: bool,
     texts: int | None,
     output: Path | None,
+    replace: bool,
     as_json: bool,
     temperature: float,
     top_k: int,
@@ -49,8 +50,7 @@ def command(
     """
     require_lab("an audit")
     key, output = lab_options.load_key(key_name), output or _free_name()
-    if output.is_dir() or not output.parent.is_dir():
-        raise WmlensError(f"the report cannot be written to {output}", "Name a file in a folder that exists.")
+    place = files.claim(output, replace=replace)
 
     from wmlab.audit import page, plan, results, running
     from wmlab.audit.work import name_for
@@ -64,7 +64,7 @@ def command(
         click.echo("Resuming the audit that was interrupted.", err=True)
     with progress("Loading the model") as bar:
         audit = running.audit(key, asked, work, _shown_on(bar))
-    output.write_text(page.page(audit), encoding="utf-8")
+    place.write(page.page(audit).encode())
     shutil.rmtree(work)
     if as_json:
         click.echo(audit.model_dump_json(ensure_ascii=True))

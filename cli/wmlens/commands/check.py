@@ -4,14 +4,16 @@ from pathlib import Path
 
 import click
 
-from wmcore.provenance.sidecars import is_sidecar
 from wmcore.report import Failure, Report
 from wmcore.text.documents import Document
+from wmcore.text.files.sidecars import is_sidecar
 from wmcore.text.prose import Prose
-from wmlens import checking, inputs, verdicts
-from wmlens.outputs import Outputs
-from wmlens.progress import progress
-from wmlens.terminal import complain
+from wmlens.options import checking, files, inputs
+from wmlens.options.outputs import Outputs
+from wmlens.render import verdicts
+from wmlens.render.progress import progress
+from wmlens.render.terminal import complain
+from wmserver.service.messages import Settings
 
 
 @click.command("check")
@@ -27,6 +29,7 @@ from wmlens.terminal import complain
 @click.option("--report", type=Path, metavar="FILE", help="Save a printable report, as HTML.")
 @click.option("--csv", type=Path, metavar="FILE", help="Save a spreadsheet with a row for each document.")
 @click.option("--record", type=Path, metavar="FILE", help="Save signed records, for `wmlens verify`.")
+@files.replace_option
 @click.option("--fail-if-found", is_flag=True, help="Exit with 1 if a mark is found.")
 def command(
     paths: tuple[str, ...],
@@ -39,23 +42,26 @@ def command(
     report: Path | None,
     csv: Path | None,
     record: Path | None,
+    replace: bool,
     fail_if_found: bool,
 ) -> None:
     """Look for watermarks in files, folders, or standard input (-).
 
-    Exits with 0 when every document was checked, whatever was found, and with 2 when one could not be.
+    Exits with 0 when every document was checked, whatever was found, and with 2 when one could not be, or
+    not in full.
     """
-    outputs = Outputs(report, csv, record)
+    outputs = Outputs(report, csv, record, replace=replace)
     ignored = "\n\n".join(document.prose.text for document in inputs.whole(ignore))
-    checker = inputs.checker_for(key_files, false_alarm, helper=not no_helper)
-    for key in checker.broken:
+    service = checking.service_for(key_files, false_alarm, helper=not no_helper)
+    settings = Settings(false_alarm=false_alarm, ignore=ignored, remotes=not no_remotes)
+    for key in service.checker.broken:
         complain(f"{key.name} was not checked: {key.why}")
     # A shell's * names the sidecars too, which are read with the files that they sign.
     paths = tuple(filterfalse(is_sidecar, paths)) or paths
     documents = inputs.documents(paths)
     first = list(islice(documents, 2))
     alone, listing = len(first) == 1, verdicts.Listing()
-    seen: set[str] = set()
+    found = lacking = False
 
     def show(document: Document | Failure, result: Report | Failure) -> None:
         prose = Prose.of("") if isinstance(document, Failure) else document.prose
@@ -70,18 +76,21 @@ def command(
 
     with progress("Checking") as bar:
         expected = inputs.estimate(paths)
-        within = bar.update if alone else lambda _: None
-        remotes = checking.has_remotes(key_files, no_remotes)
-        results = checking.check_all(
-            checker, chain(first, documents), remotes=remotes, ignore=ignored, progress=within
-        )
+        results = service.check_all(chain(first, documents), settings, bar.update if alone else None)
         for done, (document, result) in enumerate(results, 1):
             with bar.aside():
                 show(document, result)
             outputs.add(document, result)
-            seen.add(result.verdict)
+            found, lacking = found or result.verdict == "found", lacking or _is_lacking(result)
             if not alone:
                 bar.update(done / expected, f"Checked {done:,}")
     listing.close()
-    outputs.save(checker, ignored)
-    sys.exit(2 if "error" in seen or checker.broken else int(fail_if_found and "found" in seen))
+    saved = outputs.save(service, settings)
+    sys.exit(2 if lacking or not saved else int(fail_if_found and found))
+
+
+def _is_lacking(result: Report | Failure) -> bool:
+    """A mark that was found stands although a server is down. A bad key or file needs mending all the same."""
+    if isinstance(result, Failure) or result.verdict == "incomplete":
+        return True
+    return any(note.kind != "remote" for note in result.gaps)

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 import click
 
 from wmcore.errors import WmlensError
-from wmlens.terminal import plain
+from wmlens.render.terminal import plain
 
 
 class Finding(NamedTuple):
@@ -72,7 +72,7 @@ def _keys() -> Iterator[Finding]:
     from wmcore.checker import Checker
     from wmcore.keys import catalogue
     from wmcore.wording import count
-    from wmserver.remotes import store as remotes
+    from wmserver.service.remotes import store as remotes
 
     checker = Checker.for_user(helper=False)
     for broken in checker.broken:
@@ -123,7 +123,8 @@ def _daemon() -> Iterator[Finding]:
 
 
 def _browser() -> Iterator[Finding]:
-    from wmserver.browser import diagnosis, host, installation
+    from wmlens.install.browser import diagnosis, installation
+    from wmserver.browser import host
 
     registrations = installation.registrations()
     if not registrations:

@@ -3,11 +3,11 @@ import sys
 import click
 
 from wmcore import wording
-from wmcore.explain import Explanation, TokenEvidence, explain
+from wmcore.check.explain import Explanation, TokenEvidence, explain
 from wmcore.report import DEFAULT_FALSE_ALARM, Report
-from wmlens import inputs
-from wmlens.terminal import plain
-from wmlens.verdicts import paragraph
+from wmlens.options import inputs
+from wmlens.render.terminal import plain
+from wmlens.render.verdicts import paragraph
 
 
 @click.command("explain")

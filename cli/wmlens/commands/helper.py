@@ -8,8 +8,8 @@ import click
 from wmcore.errors import WmlensError
 from wmcore.helper import store
 from wmcore.helper.manifest import CONTENTS, check_files
-from wmlens.needs_lab import require_lab
-from wmlens.terminal import plain
+from wmlens.options.needs_lab import require_lab
+from wmlens.render.terminal import plain
 
 if TYPE_CHECKING:
     from wmcore.helper.model import Helper

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from wmlens import files
-from wmlens.terminal import plain
+from wmlens.options import files
+from wmlens.render.terminal import plain
 
 if TYPE_CHECKING:
     from wmcore.provenance.identity import Identity

@@ -7,20 +7,21 @@ from typing import Any
 import click
 
 from wmcore import wording
+from wmcore.check.identify import Identification, identify
+from wmcore.check.keyring import store_key
 from wmcore.errors import WmlensError
-from wmcore.formats import public
+from wmcore.formats import publicly_detectable
 from wmcore.formats.registry import FORMATS
 from wmcore.home import write_private
 from wmcore.keys import catalogue, store
-from wmcore.keys.fresh import new_key
-from wmcore.keys.identify import Identification, identify
+from wmcore.keys.generating import new_key
 from wmcore.keys.importing import Ambiguous, import_key
 from wmcore.keys.key import Key, locate_tokenizer, read_small
 from wmcore.rng.torch_cuda import CARDS
-from wmlens import inputs
-from wmlens.progress import progress
-from wmlens.terminal import complain, plain
-from wmlens.verdicts import paragraph
+from wmlens.options import inputs
+from wmlens.render.progress import progress
+from wmlens.render.terminal import complain, plain
+from wmlens.render.verdicts import paragraph
 
 _replace = click.option("--replace", is_flag=True, help="Replace your key of the same name.")
 _params = click.option(
@@ -48,7 +49,7 @@ def _parsed(params: tuple[str, ...]) -> dict[str, Any]:
 
 def _store(key: Key, replace: bool) -> None:
     try:
-        store.add(key, replace=replace)
+        store_key(key, replace=replace)
     except store.NameTaken as error:
         raise WmlensError(error.cause, "Choose another with --name, or give --replace.") from None
     click.echo(f"Added “{plain(key.name)}” ({key.format}).")
@@ -119,10 +120,10 @@ def remove(name: str) -> None:
 @_params
 def new(name: str, format_name: str, tokenizer: str, params: tuple[str, ...]) -> None:
     """Make and store a key with a random secret."""
-    if not tokenizer and format_name != public.NAME:
+    if not tokenizer and format_name != publicly_detectable.NAME:
         raise WmlensError(f"a {format_name} key needs a tokenizer", "Name it with --tokenizer.")
     key = new_key(name, format_name, locate_tokenizer(tokenizer, Path()), _parsed(params))
-    store.add(key)
+    store_key(key)
     engine = "`wmlens keys show --secret NAME` prints the params to give to the engine."
     readers = "`wmlens keys show NAME` prints its public half, which anyone may have."
     click.echo(f"Made “{plain(name)}”. {engine if key.tokenizer else readers}")
@@ -215,7 +216,7 @@ def identify_key(
     if output:
         write_private(output, result.key.to_json(secret=True).encode(), replace=False)
     if save:
-        store.add(result.key, replace=not is_file)
+        store_key(result.key, replace=not is_file)
     if result.changed and not (save or output or as_json):
         paragraph("Nothing was changed: --save or --output FILE keeps these settings.", dim=True)
 

@@ -3,10 +3,10 @@ from functools import partial
 
 import click
 
-from wmlens import lab_options
-from wmlens.needs_lab import require_lab
-from wmlens.progress import progress
-from wmlens.terminal import complain, plain
+from wmlens.options import lab_options
+from wmlens.options.needs_lab import require_lab
+from wmlens.render.progress import progress
+from wmlens.render.terminal import complain, plain
 
 _TRIES = 3
 """A model can fall into repeating itself, which leaves little to find in a text that is long enough."""

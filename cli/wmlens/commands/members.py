@@ -8,10 +8,10 @@ from datetime import datetime
 
 import click
 
-from wmlens.terminal import plain
-from wmserver.shared import log as request_log
-from wmserver.shared.database import Database, members_path
-from wmserver.shared.members import ALLOWANCE, Entry, Members
+from wmlens.render.terminal import plain
+from wmserver.members import log as request_log
+from wmserver.members.database import Database, members_path
+from wmserver.members.roster import ALLOWANCE, Entry, Members
 
 _ALLOWANCES = click.IntRange(1, 1_000_000)
 _json_option = click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each.")

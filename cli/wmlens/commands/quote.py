@@ -1,6 +1,5 @@
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -11,13 +10,12 @@ from wmcore.provenance.quotes.report import Location, QuoteReport
 from wmcore.provenance.quotes.search import check_quote, with_marks
 from wmcore.report import Failure
 from wmcore.text.documents import Document
-from wmlens import checking, files, inputs, verdicts
-from wmlens.progress import progress
-from wmlens.terminal import complain
-from wmlens.verdicts import paragraph
-
-if TYPE_CHECKING:
-    from wmcore.checker import Checker
+from wmlens.options import checking, files, inputs
+from wmlens.render import verdicts
+from wmlens.render.progress import progress
+from wmlens.render.terminal import complain
+from wmlens.render.verdicts import paragraph
+from wmserver.service.messages import Settings
 
 _COLOURS = {"exact": "cyan", "altered": "red", "absent": "yellow"}
 _BEST_FIRST = ("exact", "altered", "absent")
@@ -32,6 +30,7 @@ _PASSAGE = 1_500
 @click.option("--no-marks", is_flag=True, help="Do not check the source for watermarks.")
 @checking.no_remotes_option
 @click.option("--record", type=Path, metavar="FILE", help="Save a signed record, for `wmlens verify`.")
+@files.replace_option
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 @click.option("--fail-unless-exact", is_flag=True, help="Exit with 1 if the quote is altered or absent.")
 def command(
@@ -42,6 +41,7 @@ def command(
     no_marks: bool,
     no_remotes: bool,
     record: Path | None,
+    replace: bool,
     as_json: bool,
     fail_unless_exact: bool,
 ) -> None:
@@ -52,40 +52,45 @@ def command(
     """
     if quote == "-" == source:
         raise WmlensError("the quote and its source are both standard input", "Give one of them otherwise.")
-    if record:
-        files.claim(record)
+    output = files.claim(record, replace=replace) if record else None
     if quote == "-" or (Path(quote).suffix and files.content_of(quote) is not None):
         quote = inputs.whole([quote])[0].prose.text
     document, result, unread = _closest(quote, source)
     if not as_json:  # At once, since checking a long source for marks takes longer.
         _show_quote(result, document.prose.source)
-    remotes = checking.has_remotes(key_files, no_remotes)
-    checker = None if no_marks else _checker(key_files, false_alarm, remotes)
-    if checker:
+    service = None if no_marks else checking.service_for(key_files, false_alarm)
+    if service:
+        settings = Settings(false_alarm=false_alarm, remotes=not no_remotes)
         with progress("Checking the source for marks") as bar:
-            ((_, report),) = checking.check_all(checker, [document], remotes=remotes, progress=bar.update)
+            ((_, report),) = service.check_all([document], settings, bar.update)
         if isinstance(report, Failure):
-            complain(report.error)
-            unread = True
+            complain(f"the source was not checked for marks: {report.error}")
         else:
             result = with_marks(result, report)
     if as_json:
         click.echo(result.model_dump_json(ensure_ascii=True))
     else:
         _show_source(result)
-    if record:
-        _save(record, result, document, checker)
-    sys.exit(2 if unread else int(fail_unless_exact and result.verdict != "exact"))
+    if output:
+        if not (service and result.report):
+            raise WmlensError(
+                "a record needs the source checked for marks", "Give a key, and leave out --no-marks."
+            )
+        text, file = document.prose.source, files.content_of(document.source)
+        output.write(service.recorder(settings).record(result.report, text, file, result).encode())
+    sys.exit(
+        2 if unread or result.marked == "incomplete" else int(fail_unless_exact and result.verdict != "exact")
+    )
 
 
 def _closest(quote: str, source: str) -> tuple[Document, QuoteReport, bool]:
     """Also whether a part of the source could not be read, and so might hold the quote."""
     results, unread = [], False
     for document in inputs.documents([source]):
-        if isinstance(document, Failure):
-            complain(f"{document.source}: {document.error}")
+        for why in [document.error] if isinstance(document, Failure) else document.prose.unread:
+            complain(f"{document.source}: {why}")
             unread = True
-        else:
+        if isinstance(document, Document):
             results.append((document, check_quote(quote, document.prose, name=document.source)))
             results = [min(results, key=lambda pair: _distance(pair[1]))]
     if not results:
@@ -96,28 +101,6 @@ def _closest(quote: str, source: str) -> tuple[Document, QuoteReport, bool]:
 def _distance(result: QuoteReport) -> tuple[int, int]:
     changes = result.location.changes if result.location else []
     return _BEST_FIRST.index(result.verdict), sum(len(change.quoted) + change.words for change in changes)
-
-
-def _checker(key_files: tuple[str, ...], false_alarm: float, remotes: bool) -> "Checker | None":
-    checker = inputs.checker_for(key_files, false_alarm)
-    for key in checker.broken:
-        complain(f"{key.name} was not checked: {key.why}")
-    if checker.keys or checker.catalogue or remotes:
-        return checker
-    complain("there is no key to check the source with. Add one with `wmlens keys add`.")
-    return None
-
-
-def _save(path: Path, result: QuoteReport, source: Document, checker: "Checker | None") -> None:
-    from wmcore.provenance.records.making import Recorder
-
-    if not (checker and result.report):
-        raise WmlensError(
-            "a record needs the source checked for marks", "Give a key, and leave out --no-marks."
-        )
-    recorder = Recorder(checker.keys + checker.catalogue)
-    line = recorder.record(result.report, source.prose.source, files.content_of(source.source), result)
-    path.write_bytes(line.encode())
 
 
 def _show_quote(result: QuoteReport, text: str) -> None:

@@ -6,10 +6,10 @@ from typing import get_args
 
 import click
 
-from wmlens import files
-from wmlens.terminal import complain, plain
-from wmserver.remotes import store
-from wmserver.remotes.store import Kind, Remote
+from wmlens.options import files
+from wmlens.render.terminal import complain, plain
+from wmserver.service.remotes import store
+from wmserver.service.remotes.store import Kind, Remote
 
 
 @click.group("remotes")
@@ -86,7 +86,7 @@ def _greet(remote: Remote) -> None:
     import asyncio
 
     from wmserver.messages import Membership
-    from wmserver.remotes.transport import Unanswered, call, quoted
+    from wmserver.service.remotes.transport import Unanswered, call, quoted
 
     try:
         membership = asyncio.run(call(remote, "/v1/member", None, Membership))

@@ -45,10 +45,10 @@ def command(
     """
     _refuse_misplaced(shared)
     if shared:
-        from wmserver.shared.exposure import Exposure
+        from wmserver.members.exposure import Exposure
 
         exposure = Exposure(host, port, tls_cert, tls_key, behind_proxy)
-        from wmserver.shared.run import serve_shared
+        from wmserver.members.run import serve_shared
 
         serve_shared(exposure, lambda url: click.echo(f"Serving members on {url}. Ctrl+C stops."))
 

@@ -4,8 +4,8 @@ from pathlib import Path
 import click
 
 from wmcore.errors import WmlensError
-from wmlens import files
-from wmlens.terminal import plain
+from wmlens.options import files
+from wmlens.render.terminal import plain
 
 
 @click.command("sign")
@@ -20,15 +20,17 @@ from wmlens.terminal import plain
     metavar="PEM",
     help="Sign with these certificates and this private key, not your stored identity. Can be repeated.",
 )
+@files.replace_option
 def command(
-    path: str, output: Path | None, sidecar: bool, by_model: bool, pem_files: tuple[str, ...]
+    path: str, output: Path | None, sidecar: bool, by_model: bool, pem_files: tuple[str, ...], replace: bool
 ) -> None:
     """Sign the exact wording of FILE, or of standard input (-), with C2PA.
 
     Plain text, Markdown, HTML, DOCX and PDF carry their signature. Any other file gets a sidecar.
     `wmlens identity new NAME` makes an identity to sign with.
     """
-    from wmcore.provenance import identity, sidecars, signing
+    from wmcore.provenance import identity, signing
+    from wmcore.text.files import sidecars
     from wmlens.commands.identity import from_files
 
     signer = from_files(pem_files) if pem_files else identity.required()
@@ -47,8 +49,7 @@ def command(
             sys.stdout.buffer.write(signed)
             return
         written[output or Path(path).with_stem(f"{Path(path).stem}.signed")] = signed
-    for target in written:
-        files.claim(target)
-    for target, content in written.items():
-        target.write_bytes(content)
+    outputs = {files.claim(target, replace=replace): content for target, content in written.items()}
+    for place, content in outputs.items():
+        place.write(content)
     click.echo(plain(f"Signed as “{signer.name}”: {' and '.join(map(str, written))}"))

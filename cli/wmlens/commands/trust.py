@@ -3,8 +3,8 @@ import json
 import click
 
 from wmcore.provenance import trust
-from wmlens import files
-from wmlens.terminal import plain
+from wmlens.options import files
+from wmlens.render.terminal import plain
 
 
 @click.group("trust")

@@ -8,9 +8,9 @@ from wmcore.provenance.records import wording
 from wmcore.provenance.records.record import Record, Verification
 from wmcore.report import Failure
 from wmcore.text.documents import read_bytes
-from wmlens import files
-from wmlens.terminal import plain
-from wmlens.verdicts import paragraph, source_name, statement
+from wmlens.options import files
+from wmlens.render.terminal import plain
+from wmlens.render.verdicts import paragraph, source_name, statement
 
 if TYPE_CHECKING:
     from wmcore.keys.key import Key

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 
+from wmcore.check.member_view.question import Question
+from wmcore.check.member_view.view import member_report
 from wmcore.checker import Checker
-from wmcore.disclosure.question import Question
-from wmcore.disclosure.view import member_report
 from wmcore.report import Report
 from wmcore.text.prose import Prose
-from wmserver.shared.database import Database
-from wmserver.shared.desk import Desk
-from wmserver.shared.limits import Limited
-from wmserver.shared.members import Members
+from wmserver.members.answering import Answerer
+from wmserver.members.database import Database
+from wmserver.members.limits import Limited
+from wmserver.members.roster import Members
 
 Oracle = Callable[[str], Report | None]
 """None is a refusal."""
@@ -29,13 +29,13 @@ def _noise_alone(checker: Checker) -> Oracle:
 def _shared(checker: Checker) -> Oracle:
     """A new member, with a whole day's allowance."""
     database = Database(None)
-    members, desk = Members(database), Desk(database)
+    members, answerer = Members(database), Answerer(database)
     member = members.holder_of(members.add("attacker"))
     assert member
 
     def ask(text: str) -> Report | None:
         try:
-            return desk.answer(checker, member, Question(Prose.of(text)))
+            return answerer.answer(checker, member, Question(Prose.of(text)))
         except Limited:
             return None
 

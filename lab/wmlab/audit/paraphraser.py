@@ -12,7 +12,7 @@ import transformers
 
 from wmlab import models
 from wmlab.audit.results import Row
-from wmlab.audit.rig import Rig
+from wmlab.audit.testbed import Testbed
 
 _REQUEST = "{}\nRewrite the sentence above in other words:"
 _LONGEST_SENTENCE = 30
@@ -30,13 +30,13 @@ def _load(name: str) -> tuple[Any, Any]:
     return models.load(name, transformers.AutoModelForSeq2SeqLM)
 
 
-def paraphrased(rig: Rig, copied: int, name: str = "", penalty: Penalty | None = None) -> list[str]:
+def paraphrased(testbed: Testbed, copied: int, name: str = "", penalty: Penalty | None = None) -> list[str]:
     """The first marked texts, with at most `copied` tokens in a row kept. `name` tells one penalty from another."""
-    texts, reworded = rig.marked[: rig.plan.texts], []
+    texts, reworded = testbed.marked[: testbed.plan.texts], []
     for start in range(0, len(texts), _TEXTS_AT_ONCE):
         some = texts[start : start + _TEXTS_AT_ONCE]
-        reworded += rig.keep(
-            (rig.plan.paraphraser, copied, name, some), partial(_reword, rig, some, copied, penalty)
+        reworded += testbed.keep(
+            (testbed.plan.paraphraser, copied, name, some), partial(_reword, testbed, some, copied, penalty)
         )
     return reworded
 
@@ -60,15 +60,15 @@ def _sentences(text: str) -> list[str]:
     ]
 
 
-def _reword(rig: Rig, texts: list[str], copied: int, penalty: Penalty | None) -> list[str]:
-    model, tokenizer = _load(rig.plan.paraphraser)
+def _reword(testbed: Testbed, texts: list[str], copied: int, penalty: Penalty | None) -> list[str]:
+    model, tokenizer = _load(testbed.plan.paraphraser)
     split = [_sentences(text) for text in texts]
     inputs = tokenizer(
         [_REQUEST.format(s) for some in split for s in some], return_tensors="pt", padding=True
     )
 
     def steer(so_far: Any, logits: Any) -> Any:
-        rig.tick()
+        testbed.tick()
         if penalty is None:
             return logits
         top, steered = logits.topk(_CANDIDATES), torch.full_like(logits, -torch.inf)

@@ -10,7 +10,7 @@ from wmcore.keys.key import Key
 from wmlab.audit.advice import reach, where
 from wmlab.audit.plan import Plan
 from wmlab.audit.results import Audit, Figures, Plot, Result
-from wmlab.audit.rig import Rig
+from wmlab.audit.testbed import Testbed
 from wmlab.audit.work import Work
 
 ATTACKS = {
@@ -38,11 +38,11 @@ def audit(
     """Whatever an earlier run left in the folder `work` is not done again."""
     names, results = list(attacks), dict[str, Result]()
     done, doing, total = 0, "Writing marked text", _BASELINE + sum(ATTACKS[name] for name in names)
-    rig = Rig(key, plan, Work(work), lambda: progress(done / total, doing))
-    baseline, done = _baseline(rig), _BASELINE
+    testbed = Testbed(key, plan, Work(work), lambda: progress(done / total, doing))
+    baseline, done = _baseline(testbed), _BASELINE
     for name in names:
         doing = f"Attack {len(results) + 1} of {len(names)}: {name}"
-        results[name] = import_module(f"{__package__}.attacks.{name.replace('-', '_')}").run(rig)
+        results[name] = import_module(f"{__package__}.attacks.{name.replace('-', '_')}").run(testbed)
         done += ATTACKS[name]
     settings: dict[str, Any] = {
         "texts": plan.texts,
@@ -60,9 +60,9 @@ def audit(
     )
 
 
-def _baseline(rig: Rig) -> Figures:
-    rows = rig.against_length({"text": "marked"}, rig.marked) + rig.against_length(
-        {"text": "unmarked"}, rig.plain
+def _baseline(testbed: Testbed) -> Figures:
+    rows = testbed.against_length({"text": "marked"}, testbed.marked) + testbed.against_length(
+        {"text": "unmarked"}, testbed.plain
     )
     return Figures(
         method="The model writes with the mark and without it. The texts are checked whole and in pieces, without "

@@ -3,12 +3,12 @@
 import random
 from dataclasses import replace
 
-from wmcore.evidence.laws import GreenList
 from wmcore.formats.lm_watermarking import LmWatermarking
 from wmcore.formats.scheme import Scheme
-from wmcore.keys.fresh import new_key
+from wmcore.keys.generating import new_key
 from wmcore.keys.key import Key
-from wmlab.marking.rules import scheme_of
+from wmcore.laws.green_list import GreenList
+from wmcore.marking.rules import scheme_of
 
 
 def sibling(key: Key, number: int) -> Key:

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from wmcore.arrays import Floats, Hashes, Ints
-from wmcore.evidence.repeats import digest
+from wmcore.rng.digest import digest
 
 _WHOLE, _ONE, _NONE = 2.0, 1.0, 0.5
 """The weights of the whole context, of the one token in it that seems to control the hash, and of no context."""

@@ -9,10 +9,10 @@ import numpy as np
 import torch
 
 from wmcore.arrays import Floats, Ints
+from wmcore.marking.rules import Step, draw
 from wmlab import models
 from wmlab.audit import prompts
-from wmlab.marking.rules import Step
-from wmlab.marking.sampling import PLAIN_GENERATION, Sampling, draw
+from wmlab.marking.sampling import PLAIN_GENERATION, Sampling
 
 _WORTH_A_STATIC_CACHE = 50
 """Tokens. A cache that grows is copied at every token, which takes a third of the time on a long text."""

@@ -8,7 +8,7 @@ from transformers import LogitsProcessor
 
 from wmcore.arrays import Ints
 from wmcore.keys.key import Key
-from wmlab.marking.rules import Step, is_hard, marked, scheme_of
+from wmcore.marking.rules import Step, is_hard, marked, scheme_of
 from wmlab.marking.sampling import PLAIN_GENERATION, Sampling
 
 _WIDE = Sampling(top_k=512)

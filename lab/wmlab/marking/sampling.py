@@ -38,9 +38,3 @@ class Sampling:
             kept = (chances > 0) & (np.cumsum(chances) - chances < self.top_p)
             rows.append((tokens[kept], chances[kept] / chances[kept].sum()))
         return rows
-
-
-def draw(chances: Floats, random: np.random.Generator, count: int = 1) -> Ints:
-    """Places in `chances`, which need not sum to 1."""
-    totals = np.cumsum(chances)
-    return np.asarray(np.searchsorted(totals, random.random(count) * totals[-1], side="right"))

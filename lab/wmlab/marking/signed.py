@@ -11,10 +11,11 @@ import torch
 
 from wmcore.arrays import Array, Flags, Floats, Ints
 from wmcore.errors import WmlensError
-from wmcore.formats.public import HEADER, HEADER_ERRORS, SignedBlocks
-from wmcore.text.letters import LETTERS
+from wmcore.formats.publicly_detectable import HEADER, HEADER_ERRORS, SignedBlocks
+from wmcore.marking.rules import draw
+from wmcore.text.tokens.letters import LETTERS
 from wmlab import models
-from wmlab.marking.sampling import Sampling, draw
+from wmlab.marking.sampling import Sampling
 
 _ENOUGH = np.geomspace(0.1, 0.001, 12)
 """For each try at a segment: how likely the model must find an ending that fits, for one to be taken."""

@@ -8,9 +8,9 @@ import numpy as np
 import torch
 
 from wmcore.errors import WmlensError
-from wmcore.formats.public import PubliclyDetectable
+from wmcore.formats.publicly_detectable import PubliclyDetectable
 from wmcore.keys.key import Key
-from wmcore.text import tokenizers
+from wmcore.text.tokens import tokenizers
 from wmlab import models
 from wmlab.marking.processor import WatermarkProcessor
 from wmlab.marking.sampling import Sampling

@@ -1,1 +1,1 @@
-"""The browser extension's side on the user's computer: its files, its native-messaging host, and their set-up."""
+"""The browser extension's host. Installed scripts name `wmserver.browser.host`, so it must stay here."""

@@ -12,8 +12,8 @@ from typing import Any
 from wmcore.errors import WmlensError
 from wmcore.home import data_dir
 from wmserver import lifecycle
-from wmserver.browser.assembly import version
 from wmserver.state import read_address
+from wmserver.version import extension_version
 
 NAME = "local.wmlens.host"
 _LENGTH = struct.Struct("=I")
@@ -40,7 +40,12 @@ def _pairing(from_browser: bool) -> dict[str, Any]:
         before, address = read_address(), lifecycle.ensure()
     except (WmlensError, OSError) as error:
         return {"error": str(error)}
-    return {"port": address.port, "token": address.token, "version": version(), "started": address != before}
+    return {
+        "port": address.port,
+        "token": address.token,
+        "version": extension_version(),
+        "started": address != before,
+    }
 
 
 def main() -> None:

@@ -7,18 +7,18 @@ from aiohttp.typedefs import Handler
 
 from wmserver.daemon import guard, problems
 from wmserver.daemon.api import checks, classes, control, files, keys, provenance
+from wmserver.daemon.context import Daemon
 from wmserver.daemon.openapi import describe
 from wmserver.daemon.routes import Route
-from wmserver.daemon.service import Service
 
 _PAGE = Path(__file__).parent.parent / "page"
 # Not from `mimetypes`: on Windows it asks the registry, which often calls a script plain text.
 _PAGE_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
-async def openapi(service: Service, request: web.Request) -> web.Response:
+async def openapi(daemon: Daemon, request: web.Request) -> web.Response:
     """This description."""
-    return web.json_response(describe(ROUTES, service.version))
+    return web.json_response(describe(ROUTES, daemon.version))
 
 
 ROUTES: list[Route] = [
@@ -32,11 +32,11 @@ ROUTES: list[Route] = [
 ]
 
 
-def build_app(service: Service, members: Handler | None = None) -> web.Application:
+def build_app(daemon: Daemon, members: Handler | None = None) -> web.Application:
     page = _page_files()
-    api = [(route, _bind(service, route)) for route in ROUTES]
+    api = [(route, _bind(daemon, route)) for route in ROUTES]
     public = {*page.values(), *(handler for route, handler in api if route.public)}
-    app = web.Application(middlewares=[problems.as_json, guard.guard(service.address, public, members)])
+    app = web.Application(middlewares=[problems.as_json, guard.guard(daemon.address, public, members)])
     app.on_response_prepare.append(guard.add_headers)
     app.add_routes([web.route(route.method, _any_segment(route.path), handler) for route, handler in api])
     app.add_routes([web.get(path, handler) for path, handler in page.items()])
@@ -48,12 +48,12 @@ def _any_segment(path: str) -> str:
     return path.replace("}", ":[^/]+}")
 
 
-def _bind(service: Service, route: Route) -> Handler:
+def _bind(daemon: Daemon, route: Route) -> Handler:
     async def handle(request: web.Request) -> web.StreamResponse:
         if route.public:
-            return await route.handler(service, request)
-        with service.in_use():
-            return await route.handler(service, request)
+            return await route.handler(daemon, request)
+        with daemon.in_use():
+            return await route.handler(daemon, request)
 
     return handle
 

@@ -7,8 +7,8 @@ from collections.abc import Container
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
-from wmserver.daemon.problems import Refusal
-from wmserver.reports.printable import style_hash
+from wmserver.classroom.printable import style_hash
+from wmserver.service.messages import Refusal
 from wmserver.state import LOOPBACK, Address
 
 # Firefox gives an extension a new origin in each profile, so the token alone tells extensions apart.

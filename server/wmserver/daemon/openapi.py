@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 from pydantic.json_schema import JsonSchemaMode
 
 from wmserver.daemon.routes import JSON, Route
-from wmserver.messages import Problem
+from wmserver.service.messages import Problem
 
 _Json = dict[str, Any]
 _Schemas = dict[tuple[Any, JsonSchemaMode], _Json]

@@ -10,15 +10,9 @@ from pydantic import ValidationError
 
 from wmcore.errors import WmlensError
 from wmcore.report import Failure
-from wmserver.messages import Problem
+from wmserver.service.messages import Problem, Refusal
 
 _SEE_API = "See /v1/openapi.json for the requests that the daemon takes."
-
-
-class Refusal(WmlensError):
-    def __init__(self, status: int, cause: str, cure: str, *, retry_after: int | None = None) -> None:
-        super().__init__(cause, cure)
-        self.status, self.retry_after = status, retry_after
 
 
 def explained(error: Exception) -> WmlensError:

@@ -10,8 +10,9 @@ from aiohttp import web
 from pydantic import BaseModel, ValidationError
 
 from wmcore.text.limits import MAX_FILE_BYTES, MEGABYTE, SPLIT_IT
-from wmserver.daemon.problems import Refusal, invalid, malformed
-from wmserver.daemon.service import Service
+from wmserver.daemon.context import Daemon
+from wmserver.daemon.problems import invalid, malformed
+from wmserver.service.messages import Refusal
 
 _M = TypeVar("_M", bound=BaseModel)
 
@@ -23,7 +24,7 @@ _INLINE_BYTES = 100_000
 class Route:
     method: str
     path: str
-    handler: Callable[[Service, web.Request], Awaitable[web.StreamResponse]]
+    handler: Callable[[Daemon, web.Request], Awaitable[web.StreamResponse]]
     """Its docstring describes the endpoint."""
     takes: type[BaseModel] | None = None
     gives: Any = str

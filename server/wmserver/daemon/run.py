@@ -19,7 +19,7 @@ from filelock import FileLock, Timeout
 from wmcore.errors import WmlensError
 from wmserver import state
 from wmserver.daemon.app import build_app
-from wmserver.daemon.service import Service
+from wmserver.daemon.context import Daemon
 from wmserver.state import IDLE_MINUTES, LOOPBACK, Address
 
 _WATCH_SECONDS = 1.0
@@ -37,16 +37,16 @@ def serve(
 ) -> NoReturn:
     """Be the daemon, and end the process afterwards. With `idle_minutes` 0, it never leaves by itself."""
 
-    def open_sites() -> tuple[Service, list[Site]]:
+    def open_sites() -> tuple[Daemon, list[Site]]:
         listener = listen(port)
-        service = Service(new_address(listener))
-        return service, [Site(build_app(service), listener)]
+        daemon = Daemon(new_address(listener))
+        return daemon, [Site(build_app(daemon), listener)]
 
     run(open_sites, idle_minutes, on_ready)
 
 
 def run(
-    open_sites: Callable[[], tuple[Service, list[Site]]],
+    open_sites: Callable[[], tuple[Daemon, list[Site]]],
     idle_minutes: float,
     on_ready: Callable[[Address], None] | None,
 ) -> NoReturn:
@@ -91,35 +91,35 @@ async def _start(site: Site) -> web.AppRunner:
 
 
 async def _serve(
-    service: Service, sites: list[Site], idle_seconds: float, on_ready: Callable[[Address], None] | None
+    daemon: Daemon, sites: list[Site], idle_seconds: float, on_ready: Callable[[Address], None] | None
 ) -> None:
     runners = [await _start(site) for site in sites]
     loop = asyncio.get_running_loop()
     for ending in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(ending, lambda *_: loop.call_soon_threadsafe(service.stopping.set))
+        signal.signal(ending, lambda *_: loop.call_soon_threadsafe(daemon.stopping.set))
     try:
-        state.write_address(service.address)
-        service.detector.warm_up()
+        state.write_address(daemon.address)
+        daemon.keys.warm_up()
         if on_ready:
-            on_ready(service.address)
-        await _watch(service, idle_seconds)
+            on_ready(daemon.address)
+        await _watch(daemon, idle_seconds)
     finally:
-        if state.read_address() == service.address:
+        if state.read_address() == daemon.address:
             state.address_path().unlink()
         await asyncio.gather(*(runner.cleanup() for runner in runners))
-        service.readers.close()
+        daemon.parsers.close()
 
 
-async def _watch(service: Service, idle_seconds: float) -> None:
+async def _watch(daemon: Daemon, idle_seconds: float) -> None:
     """Return when it is time to leave. Meanwhile, keep daemon.json true."""
     lock = state.lock_path().stat()
-    while not service.stopping.is_set():
+    while not daemon.stopping.is_set():
         # With its lock file deleted, this daemon could no longer keep a second one from starting.
         if not (state.lock_path().exists() and os.path.samestat(lock, state.lock_path().stat())):
             return
-        if idle_seconds and service.idle_seconds() > idle_seconds:
+        if idle_seconds and daemon.idle_seconds() > idle_seconds:
             return
-        if state.read_address() != service.address:
-            state.write_address(service.address)
+        if state.read_address() != daemon.address:
+            state.write_address(daemon.address)
         with suppress(TimeoutError):
-            await asyncio.wait_for(service.stopping.wait(), _WATCH_SECONDS)
+            await asyncio.wait_for(daemon.stopping.wait(), _WATCH_SECONDS)

@@ -7,8 +7,8 @@ once, and only for a short while.
 import asyncio
 import secrets
 
-from wmserver.daemon.problems import Refusal
 from wmserver.messages import TicketRequest
+from wmserver.service.messages import Refusal
 
 _SECONDS = 120
 

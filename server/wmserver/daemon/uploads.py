@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Iterator
 from contextlib import aclosing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from io import BytesIO
 from itertools import islice
 from typing import TypeVar
@@ -13,14 +13,14 @@ from aiohttp.http import HttpProcessingError
 from pydantic import BaseModel, ValidationError
 
 from wmcore.errors import WmlensError
-from wmcore.provenance.sidecars import Sidecar, paired
 from wmcore.report import Failure
 from wmcore.text.documents import Document, unpack
 from wmcore.text.files.failures import printable
 from wmcore.text.files.folders import is_litter
+from wmcore.text.files.sidecars import Sidecar, paired
 from wmcore.text.limits import MAX_ZIP_BYTES
+from wmserver.daemon.parser_pool import ParserPool
 from wmserver.daemon.problems import invalid, malformed, raised
-from wmserver.daemon.readers import Readers
 from wmserver.daemon.routes import refuse_past
 
 _M = TypeVar("_M", bound=BaseModel)
@@ -38,8 +38,6 @@ class Single:
     document: Document
     content: bytes
     """Of the file that it was read from."""
-    unread: list[Failure]
-    """The parts of that file that could not be read."""
 
 
 async def read_form(request: web.Request, model: type[_M]) -> tuple[_M, list[File]]:
@@ -83,7 +81,7 @@ def entries(files: list[File], *, from_folder: bool = False) -> Iterator[Entry |
             yield from unpack(name, content, sidecar)
 
 
-async def single(readers: Readers, files: list[File], source: str = "") -> Single:
+async def single(parsers: ParserPool, files: list[File], source: str = "") -> Single:
     """The document named `source`, or else the only one."""
 
     def is_wanted(entry: Entry | Failure) -> bool:
@@ -96,17 +94,20 @@ async def single(readers: Readers, files: list[File], source: str = "") -> Singl
         raise several if wanted else malformed("source: The file holds no such document")
     if isinstance(entry := wanted[0], Failure):
         raise raised(entry)
-    document, unread = None, []
-    async with aclosing(readers.read("file", *entry)) as items:
+    document, failures = None, []
+    async with aclosing(parsers.read("file", *entry)) as items:
         async for item in items:
             if source not in ("", item.source):
                 continue
             if isinstance(item, Failure):
-                unread.append(item)
+                failures.append(item)
             elif document:
                 raise several
             else:
                 document = item
     if document is None:
-        raise raised(unread[0]) if unread else malformed("source: The file holds no such document")
-    return Single(document, entry[1], unread)
+        raise raised(failures[0]) if failures else malformed("source: The file holds no such document")
+    if failures:  # They are other rows of the file, which might hold what is looked for.
+        causes = tuple(f"{failure.source}: {failure.error}" for failure in failures)
+        document = replace(document, prose=replace(document.prose, unread=causes))
+    return Single(document, entry[1])

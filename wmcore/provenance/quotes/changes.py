@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import pairwise, takewhile
 
 from wmcore.provenance.quotes.alignment import Pairs
+from wmcore.provenance.quotes.comparable_words import Part, Words, negations, punctuation
 from wmcore.provenance.quotes.report import DECLARED, Change, ChangeKind
-from wmcore.provenance.quotes.words import Part, Words, negations, punctuation
 from wmcore.text.prose import Prose
 
 _SHOWN = 400

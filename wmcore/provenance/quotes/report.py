@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from wmcore.report import Hidden, Report, Signature
 
 ChangeKind = Literal["replaced", "added", "dropped", "punctuation", "ellipsis", "brackets"]
-Marked = Literal["inside", "partly", "thin", "outside", "not_found", "too_short", "unchecked"]
+Marked = Literal["inside", "partly", "thin", "outside", "not_found", "too_short", "incomplete", "unchecked"]
 DECLARED = ("ellipsis", "brackets")
 """The changes that a quote owns up to."""
 
@@ -54,7 +54,8 @@ class QuoteReport(BaseModel, frozen=True):
     marked: Marked
     """Where the quote lies, if the source has a mark; `thin`: within a mark that no single passage bears out.
 
-    Otherwise the source's verdict, or `unchecked`. An absent quote is `outside` any mark.
+    Otherwise the source's verdict, or `unchecked`. An absent quote is `outside` any mark. It is
+    `incomplete`, never `outside`, while something that could have shown a mark there was not checked.
     """
     marked_keys: list[str] = []
     signature: Signature

@@ -9,8 +9,8 @@ from wmcore.errors import WmlensError
 from wmcore.provenance.hidden import hidden_in
 from wmcore.provenance.quotes.alignment import BRACKETS, ELLIPSIS, UNKNOWN, Ids, Pairs, align
 from wmcore.provenance.quotes.changes import Comparison, shortened
+from wmcore.provenance.quotes.comparable_words import Part, Words, cleaned, parts_of
 from wmcore.provenance.quotes.report import Location, Marked, QuoteReport
-from wmcore.provenance.quotes.words import Part, Words, cleaned, parts_of
 from wmcore.provenance.signatures import signature_of
 from wmcore.report import Report
 from wmcore.text.limits import refuse_if_too_long
@@ -53,6 +53,8 @@ def check_quote(
 def with_marks(result: QuoteReport, report: Report) -> QuoteReport:
     """Adds what the check of the source found, which takes longer than finding the quote."""
     marked, keys = _marks(result.location, report)
+    if marked == "outside" and result.location and report.gaps:
+        marked = "incomplete"
     return result.model_copy(update={"marked": marked, "marked_keys": keys, "report": report})
 
 

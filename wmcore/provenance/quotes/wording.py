@@ -98,6 +98,15 @@ def _mark(result: QuoteReport) -> Statement:
             label="Not checked for marks", headline="The source was not checked for marks.", meaning=""
         )
     source = wording.describe(result.report)
+    if result.marked == "incomplete":
+        gaps = [wording.left_out(note, result.report) for note in result.report.gaps]
+        elsewhere = ["Another part of the source has a mark."] * bool(result.report.spans)
+        return Statement(
+            label=wording.LABELS["incomplete"],
+            headline=" ".join(gaps),
+            meaning="So it is not known whether the quote lies in a marked passage. Check again once that is mended.",
+            cautions=elsewhere + wording.where_sent(result.report),
+        )
     if result.report.verdict != "found":
         headline = f"In the source: {source.headline[0].lower()}{source.headline[1:]}"
         return Statement(
@@ -126,5 +135,6 @@ def _mark(result: QuoteReport) -> Statement:
     )
     cautions += [_SURVIVES] * (result.verdict == "altered")
     cautions += [wording.COARSE] * any(span.coarse and not span.thin for span in result.report.spans)
+    cautions += [wording.left_out(note, result.report) for note in result.report.gaps]
     cautions += wording.where_sent(result.report)
     return Statement(label=label, headline=headline, meaning=wording.FOUND_MEANS, cautions=cautions)

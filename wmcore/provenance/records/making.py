@@ -9,6 +9,7 @@ from pathlib import PureWindowsPath
 from typing import TYPE_CHECKING
 
 from wmcore import wording
+from wmcore.home import data_dir
 from wmcore.provenance import identity, trust
 from wmcore.provenance import wording as provenance
 from wmcore.provenance.quotes import wording as quote_wording
@@ -72,9 +73,10 @@ class Recorder:
             spans=[RecordedSpan(**vars(span)) for span in report.spans],
             hidden=[RecordedHidden(**vars(entry)) for entry in report.hidden],
             not_checked=[note.name for note in report.not_checked],
+            not_checked_kinds=[note.kind for note in report.not_checked],
             signature=report.signature.state,
             label=provenance.summary(report),
-            sentences=sentences,
+            sentences=_without_folder(sentences),
             quote=_recorded(quote) if quote else None,
             certificates=trust.pem_of(*self.signer.chain),
         )
@@ -88,8 +90,13 @@ def _recorded(result: QuoteReport) -> RecordedQuote:
         start=result.location.start if result.location else None,
         end=result.location.end if result.location else None,
         marked=result.marked,
-        sentences=[said.quote.headline, *said.quote.cautions, said.mark.headline],
+        sentences=_without_folder([said.quote.headline, *said.quote.cautions, said.mark.headline]),
     )
+
+
+def _without_folder(sentences: list[str]) -> list[str]:
+    """A damaged file is named by its path, which holds the user's login. A record is for handing on."""
+    return [sentence.replace(str(data_dir()), "…") for sentence in sentences]
 
 
 def _sha256(data: bytes) -> str:

@@ -67,6 +67,8 @@ class Record(BaseModel, frozen=True):
     spans: list[RecordedSpan]
     hidden: list[RecordedHidden]
     not_checked: list[str]
+    not_checked_kinds: list[str] = []
+    """The kind of each entry of `not_checked`."""
     signature: str
     """The state of the text's own C2PA signature."""
     label: str

@@ -8,14 +8,14 @@ from typing import BinaryIO
 from zipfile import ZipFile, ZipInfo
 
 from wmcore.errors import WmlensError
-from wmcore.provenance import sidecars
-from wmcore.provenance.sidecars import Sidecar
 from wmcore.report import Failure
 from wmcore.text import limits
+from wmcore.text.files import sidecars
 from wmcore.text.files.decoding import decode_names
 from wmcore.text.files.failures import empty, failure_of
 from wmcore.text.files.folders import is_bundle, is_litter
 from wmcore.text.files.kinds import kind_of, refuse_by_suffix
+from wmcore.text.files.sidecars import Sidecar
 from wmcore.text.files.zips import open_zip, read_entry, too_many_entries
 
 _UTF8_FLAG = 0x800

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from wmcore.errors import WmlensError
-from wmcore.provenance.sidecars import is_sidecar
 from wmcore.report import Failure
 from wmcore.text.files.failures import empty, failure_of
 from wmcore.text.files.kinds import DOCUMENT_SUFFIXES, refuse_by_suffix, suffix_of
+from wmcore.text.files.sidecars import is_sidecar
 
 _LITTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "icon\r", "$recycle.bin"}
 

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import closing
 from ctypes import c_double
+from dataclasses import replace
 from math import hypot
 from typing import Any
 
@@ -33,8 +34,7 @@ _GARBLED_SHARE = 0.2
 _PAGES_NAMED = 10
 
 
-def read_pdf(data: bytes) -> tuple[Prose, WmlensError | None]:
-    """The prose, and why a part of it could not be read, if one could not."""
+def read_pdf(data: bytes) -> Prose:
     pages, unread, characters = [], [], 0
     with _PDFIUM, closing(_open(data)) as document:
         if len(document) > limits.MAX_PDF_PAGES:
@@ -55,7 +55,8 @@ def read_pdf(data: bytes) -> tuple[Prose, WmlensError | None]:
         raise WmlensError(
             "The PDF is scanned or made of pictures: it has no text that can be read", RECOGNISE_IT
         )
-    return prose, _partly_scanned(unread) if unread else _out_of_order(prose.text)
+    causes = [_partly_scanned(unread) if unread else None, _out_of_order(prose.text)]
+    return replace(prose, unread=tuple(str(cause) for cause in causes if cause))
 
 
 def _open(data: bytes) -> Any:

@@ -9,7 +9,7 @@ from statistics import median
 from typing import NamedTuple
 
 from wmcore.text.cleaning.joins import LIST_MARKER, breaks_a_sentence, joined
-from wmcore.text.flow import LINE, PARAGRAPH, SPACE
+from wmcore.text.markup.running_text import LINE, PARAGRAPH, SPACE
 from wmcore.text.prose import Prose
 
 _DIGITS = re.compile(r"\d+")

@@ -15,14 +15,12 @@ from wmcore.text.markup import prose_of
 from wmcore.text.prose import Prose
 
 
-def read_single(stream: BinaryIO, kind: FileKind) -> tuple[Prose, WmlensError | None]:
-    """The prose, and why a part of the file is missing from it, if one is."""
+def read_single(stream: BinaryIO, kind: FileKind) -> Prose:
     refuse_if_too_large(stream.seek(0, SEEK_END))
     stream.seek(0)
-    unread = None
     match kind:
         case "pdf":
-            prose, unread = read_pdf(stream.read())
+            prose = read_pdf(stream.read())
         case "docx":
             prose = read_docx(stream)
         case "odt":
@@ -36,4 +34,4 @@ def read_single(stream: BinaryIO, kind: FileKind) -> tuple[Prose, WmlensError | 
     refuse_if_too_long(prose.text)
     if kind != "text" and not prose.text.strip():
         raise WmlensError("The document has no text: it is empty, or holds only pictures", RECOGNISE_IT)
-    return prose, unread
+    return prose

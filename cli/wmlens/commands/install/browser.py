@@ -8,8 +8,8 @@ from pathlib import Path
 import click
 
 from wmcore.errors import WmlensError
-from wmserver.browser import installation
-from wmserver.browser.browsers import BROWSERS
+from wmlens.install.browser import installation
+from wmlens.install.browser.browsers import BROWSERS
 
 browser_option = partial(
     click.option, "--browser", "names", type=click.Choice(list(BROWSERS), case_sensitive=False), multiple=True

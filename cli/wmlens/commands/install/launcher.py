@@ -6,7 +6,7 @@ import click
 @click.command()
 def command() -> None:
     """Add a desktop icon that opens the page."""
-    from wmserver import launcher
+    from wmlens.install import launcher
 
     for path in launcher.install():
         click.echo(f"Added {click.format_filename(path)}")

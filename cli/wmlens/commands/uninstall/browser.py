@@ -3,8 +3,8 @@
 import click
 
 from wmlens.commands.install.browser import browser_option
-from wmserver.browser import installation
-from wmserver.browser.browsers import BROWSERS
+from wmlens.install.browser import installation
+from wmlens.install.browser.browsers import BROWSERS
 
 
 @click.command()

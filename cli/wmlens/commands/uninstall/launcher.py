@@ -6,7 +6,7 @@ import click
 @click.command()
 def command() -> None:
     """Remove the desktop icon."""
-    from wmserver import launcher
+    from wmlens.install import launcher
 
     removed = launcher.uninstall()
     for path in removed:

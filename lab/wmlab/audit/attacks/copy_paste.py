@@ -2,7 +2,7 @@
 
 from wmlab.audit.advice import reach
 from wmlab.audit.results import Figures, Plot, Result, Row
-from wmlab.audit.rig import Rig, seeded
+from wmlab.audit.testbed import Testbed, seeded
 
 _HOSTS = 5
 """Unmarked texts around each passage."""
@@ -10,18 +10,20 @@ _SEAM = 120
 """Characters of unmarked text before the passage that the judge reads."""
 
 
-def run(rig: Rig) -> Result:
+def run(testbed: Testbed) -> Result:
     random, rows = seeded("copy-paste"), list[Row]()
-    for length, passages in rig.by_length(rig.marked):
+    for length, passages in testbed.by_length(testbed.marked):
         documents, seams = [], []
-        for passage in passages[:: max(1, len(passages) // len(rig.marked))]:
-            words = " ".join(rig.plain[n] for n in random.permutation(len(rig.plain))[:_HOSTS]).split()
+        for passage in passages[:: max(1, len(passages) // len(testbed.marked))]:
+            words = " ".join(
+                testbed.plain[n] for n in random.permutation(len(testbed.plain))[:_HOSTS]
+            ).split()
             at = int(random.integers(len(words)))
             before, after = " ".join(words[:at]), " ".join(words[at:])
             documents.append(f"{before} {passage.strip()} {after}")
             seams.append(documents[-1][max(0, len(before) - _SEAM) :])
         setting: Row = {"setting": "pasted into unmarked text", "tokens": length}
-        rows.append(setting | rig.detect(documents) | rig.quality(seams))
+        rows.append(setting | testbed.detect(documents) | testbed.quality(seams))
     return Figures(
         method="A marked passage is pasted at a random word of about 1,000 unmarked tokens.",
         rows=rows,

@@ -4,7 +4,7 @@ import numpy as np
 
 from wmlab.audit.advice import reach, where
 from wmlab.audit.results import Figures, Plot, Result, Row
-from wmlab.audit.rig import Rig, seeded
+from wmlab.audit.testbed import Testbed, seeded
 
 _KINDS = ("replaced", "deleted", "inserted")
 
@@ -17,12 +17,12 @@ def edited(text: str, kind: str, share: float, stock: list[str], random: np.rand
     return " ".join(filter(None, words))
 
 
-def run(rig: Rig) -> Result:
-    stock, random, rows = " ".join(rig.plain).split(), seeded("edits"), list[Row]()
+def run(testbed: Testbed) -> Result:
+    stock, random, rows = " ".join(testbed.plain).split(), seeded("edits"), list[Row]()
     for kind in _KINDS:
         for share in (0.1, 0.3):
-            texts = [edited(text, kind, share, stock, random) for text in rig.marked]
-            rows += rig.against_length({"setting": f"{share:.0%} {kind}"}, texts)
+            texts = [edited(text, kind, share, stock, random) for text in testbed.marked]
+            rows += testbed.against_length({"setting": f"{share:.0%} {kind}"}, texts)
     light, heavy = (reach(where(rows, setting=f"{share}% replaced")) for share in (10, 30))
     return Figures(
         method="A share of the words is replaced or deleted, or has a word inserted before it. New words are drawn "

@@ -7,10 +7,10 @@ from functools import cache, partial
 import numpy as np
 
 from wmcore.arrays import Array, Floats, Ints
+from wmcore.marking.rules import Step
 from wmlab.audit.results import Figures, NotApplicable, Result, Row, number
-from wmlab.audit.rig import Rig, marking, seeded, unmarked
+from wmlab.audit.testbed import Testbed, marking, seeded, unmarked
 from wmlab.audit.writer import Choose, Hand
-from wmlab.marking.rules import Step
 
 _PHRASES = (
     *("I bought", "I ate", "I picked", "I chose", "I took"),
@@ -78,9 +78,9 @@ def _fruit_counts(ask: Ask, context: int) -> list[list[list[int]]]:
     ]
 
 
-def _asker(rig: Rig, choose: Choose, chances_after: Callable[[str], Floats], fruits: Ints) -> Ask:
+def _asker(testbed: Testbed, choose: Choose, chances_after: Callable[[str], Floats], fruits: Ints) -> Ask:
     def ask(text: str, written: int) -> Ints:
-        ids, hand = np.array(rig.ids_of(text)), Hand(seeded(text, written))
+        ids, hand = np.array(testbed.ids_of(text)), Hand(seeded(text, written))
         steps = (
             Step(ids, min(written, len(ids) - 1), fruits, chances_after(text), offset)
             for offset in hand.random.integers(2**31, size=_SAMPLES).tolist()
@@ -90,28 +90,34 @@ def _asker(rig: Rig, choose: Choose, chances_after: Callable[[str], Floats], fru
     return ask
 
 
-def run(rig: Rig) -> Result:
-    if rig.signed:
+def run(testbed: Testbed) -> Result:
+    if testbed.signed:
         return NotApplicable(not_applicable="Anyone with the public key can see this mark already.")
-    fruits = np.array([rig.ids_of(f"some{fruit}")[len(rig.ids_of("some"))] for fruit in _FRUITS])
-    context = max(5, getattr(rig.scheme, "context", 0))
+    fruits = np.array([testbed.ids_of(f"some{fruit}")[len(testbed.ids_of("some"))] for fruit in _FRUITS])
+    context = max(5, getattr(testbed.scheme, "context", 0))
 
     @cache
     def chances_after(text: str) -> Floats:
         def ask() -> list[float]:
-            return list(rig.writer.logits(rig.ids_of(text))[-1, fruits].double().softmax(-1).tolist())
+            return list(testbed.writer.logits(testbed.ids_of(text))[-1, fruits].double().softmax(-1).tolist())
 
-        return np.array(rig.keep(("fruit", text), ask, keyed=False))
+        return np.array(testbed.keep(("fruit", text), ask, keyed=False))
 
-    rows, count = list[Row](), 100 if rig.plan.quick else max(200, 10 * rig.plan.texts)
-    for model, choose in (("marked", marking(rig.scheme)), ("unmarked control", unmarked)):
-        ask, random, keyed = _asker(rig, choose, chances_after, fruits), seeded(model), choose is not unmarked
-        ideal = _asker(rig, choose, lambda text: chances_after(re.sub(r" \d", "", text)), fruits)
+    rows, count = list[Row](), 100 if testbed.plan.quick else max(200, 10 * testbed.plan.texts)
+    for model, choose in (("marked", marking(testbed.scheme)), ("unmarked control", unmarked)):
+        ask, random, keyed = (
+            _asker(testbed, choose, chances_after, fruits),
+            seeded(model),
+            choose is not unmarked,
+        )
+        ideal = _asker(testbed, choose, lambda text: chances_after(re.sub(r" \d", "", text)), fruits)
         counts = {
-            test: np.array(rig.keep(("fruit counts", test, model), partial(_fruit_counts, asker, context)))
+            test: np.array(
+                testbed.keep(("fruit counts", test, model), partial(_fruit_counts, asker, context))
+            )
             for test, asker in (("red-green", ask), (_IDEAL, ideal))
         }
-        replies = rig.write(
+        replies = testbed.write(
             model, {0: choose}, count=count, tokens=_REPLY_TOKENS, prompt=lambda _: 1, keyed=keyed
         )[0]
         p_values = {
@@ -119,7 +125,7 @@ def run(rig: Rig) -> Result:
             "fixed-sampling": fixed_sampling([reply["ids"] for reply in replies], random),
             "cache": cache_test(ask, context),
         }
-        quality = rig.quality(rig.marked if keyed else rig.plain)
+        quality = testbed.quality(testbed.marked if keyed else testbed.plain)
         for test, p_value in p_values.items():
             shows = "yes" if p_value <= _LEVEL else "no"
             rows.append(

@@ -5,17 +5,16 @@ from statistics import NormalDist
 
 import numpy as np
 
+from wmcore.check.explain import explain
 from wmcore.checker import Checker
-from wmcore.evidence.laws import Tournament
-from wmcore.explain import explain
 from wmcore.formats.scheme import Scheme
+from wmcore.laws.tournament import Tournament
+from wmcore.marking.rules import Step, draw, marked
 from wmcore.text.prose import Prose
 from wmlab.audit.advice import where
 from wmlab.audit.results import Figures, NotApplicable, Plot, Result, Row, number
-from wmlab.audit.rig import Rig, marking, seeded, texts_of
+from wmlab.audit.testbed import Testbed, marking, seeded, texts_of
 from wmlab.audit.writer import Choose, Hand
-from wmlab.marking.rules import Step, marked
-from wmlab.marking.sampling import draw
 
 _TOKENS, _PIECE = 100, 25
 _AS_IT_IS = "as it is"
@@ -42,22 +41,28 @@ def _found_by_mean_score(checker: Checker, texts: list[str]) -> float:
     )
 
 
-def run(rig: Rig) -> Result:
-    if rig.signed or not isinstance(rig.scheme, Scheme) or not isinstance(rig.scheme.law, Tournament):
+def run(testbed: Testbed) -> Result:
+    if (
+        testbed.signed
+        or not isinstance(testbed.scheme, Scheme)
+        or not isinstance(testbed.scheme.law, Tournament)
+    ):
         return NotApplicable(not_applicable="Only a SynthID tournament has layers.")
-    scheme, choosers = rig.scheme, {_AS_IT_IS: marking(rig.scheme)}
-    choosers |= {f"attacker adds {n}": with_rounds(scheme, n) for n in ((15,) if rig.plan.quick else (5, 15))}
-    checkers = dict.fromkeys(choosers, rig.checker)
-    for depth in (300,) if rig.plan.quick else (100, 300):
+    scheme, choosers = testbed.scheme, {_AS_IT_IS: marking(testbed.scheme)}
+    choosers |= {
+        f"attacker adds {n}": with_rounds(scheme, n) for n in ((15,) if testbed.plan.quick else (5, 15))
+    }
+    checkers = dict.fromkeys(choosers, testbed.checker)
+    for depth in (300,) if testbed.plan.quick else (100, 300):
         layers = seeded("layers").choice(2**31, depth, replace=False).tolist()
-        deep, setting = replace(rig.key, params=rig.key.params | {"keys": layers}), f"key has {depth}"
-        choosers[setting], checkers[setting] = marking(rig.scheme_for(deep)), rig.checker_for([deep])
+        deep, setting = replace(testbed.key, params=testbed.key.params | {"keys": layers}), f"key has {depth}"
+        choosers[setting], checkers[setting] = marking(testbed.scheme_for(deep)), testbed.checker_for([deep])
 
     rows = list[Row]()
-    for setting, written in rig.write("layer-inflation", choosers, tokens=_TOKENS).items():
+    for setting, written in testbed.write("layer-inflation", choosers, tokens=_TOKENS).items():
         texts, checker = texts_of(written), checkers[setting]
-        pieces, quality = dict(rig.by_length(texts))[_PIECE], rig.quality(texts)
-        ours = rig.detect(pieces, checker)["found"]
+        pieces, quality = dict(testbed.by_length(texts))[_PIECE], testbed.quality(texts)
+        ours = testbed.detect(pieces, checker)["found"]
         for score, found in (("mean score", _found_by_mean_score(checker, pieces)), ("Watermark Lens", ours)):
             rows.append(
                 Row({"layers": setting, "score": score, "texts": len(pieces), "found": found}) | quality

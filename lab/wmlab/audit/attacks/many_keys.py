@@ -3,11 +3,11 @@
 import numpy as np
 
 from wmcore.formats.scheme import KeySequence, Scheme
+from wmcore.marking.rules import Step
 from wmlab.audit.results import Figures, NotApplicable, Plot, Result, Row, number
-from wmlab.audit.rig import Rig, marking, texts_of
 from wmlab.audit.siblings import sibling
+from wmlab.audit.testbed import Testbed, marking, texts_of
 from wmlab.audit.writer import Choose, Hand
-from wmlab.marking.rules import Step
 
 _MOST = 13
 _TOKENS = 100
@@ -24,20 +24,22 @@ def by_vote(schemes: list[Scheme | KeySequence]) -> Choose:
     return choose
 
 
-def run(rig: Rig) -> Result:
-    if rig.signed:
+def run(testbed: Testbed) -> Result:
+    if testbed.signed:
         return NotApplicable(
             not_applicable="This mark favours no token, so there is no bias to average away."
         )
-    keys = [rig.key, *(sibling(rig.key, n) for n in range(1, _MOST))]
-    schemes = [rig.scheme_for(key) for key in keys]
-    counts = (1, 3, 7, _MOST) if rig.plan.quick else (1, 2, 3, 5, 7, _MOST)
+    keys = [testbed.key, *(sibling(testbed.key, n) for n in range(1, _MOST))]
+    schemes = [testbed.scheme_for(key) for key in keys]
+    counts = (1, 3, 7, _MOST) if testbed.plan.quick else (1, 2, 3, 5, 7, _MOST)
     rows = list[Row]()
-    for count, written in rig.write(
+    for count, written in testbed.write(
         "many-keys", {n: by_vote(schemes[:n]) for n in counts}, tokens=_TOKENS
     ).items():
         texts, setting = texts_of(written), Row({"setting": "commonest answer", "keys": count})
-        rows.append(setting | rig.detect(texts, rig.checker_for(keys[:count])) | rig.quality(texts))
+        rows.append(
+            setting | testbed.detect(texts, testbed.checker_for(keys[:count])) | testbed.quality(texts)
+        )
     lost = next((row for row in rows[1:] if number(row, "found") < number(rows[0], "found") / 2), None)
     return Figures(
         method=f"A service picks one of n keys for each request. The attacker asks n times for each of {_TOKENS} "

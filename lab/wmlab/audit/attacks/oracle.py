@@ -5,16 +5,16 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from wmcore.arrays import Floats
-from wmcore.evidence.laws import Gumbel
 from wmcore.formats.scheme import Scheme
+from wmcore.laws.gumbel import Gumbel
+from wmcore.marking.rules import Step
 from wmlab.audit.advice import where
 from wmlab.audit.attacks.edits import edited
 from wmlab.audit.oracles import NOISE_ALONE, ORACLES, PLAIN, SHARED, Oracle
 from wmlab.audit.plan import TOKENS
 from wmlab.audit.results import Figures, NotApplicable, Plot, Result, Row
-from wmlab.audit.rig import Rig, Written, marking, seeded, texts_of
+from wmlab.audit.testbed import Testbed, Written, marking, seeded, texts_of
 from wmlab.audit.writer import Choose, Hand
-from wmlab.marking.rules import Step
 
 _CANDIDATES = 3
 _REPLACED = 0.4
@@ -33,7 +33,7 @@ _BLIND = "none"
 class _Attempt:
     """At one text."""
 
-    rig: Rig
+    testbed: Testbed
     oracle: Oracle | None
     """None for the control, which replaces as many tokens blindly."""
     hand: Hand
@@ -49,7 +49,9 @@ class _Attempt:
         evidence = []
         for token in tokens:
             report = (
-                None if self.refused else self.oracle(self.rig.writer.tokenizer.decode([*step.reply, token]))
+                None
+                if self.refused
+                else self.oracle(self.testbed.writer.tokenizer.decode([*step.reply, token]))
             )
             if report is None:
                 self.refused = True
@@ -69,7 +71,7 @@ class _Attempt:
 
     def remove(self, step: Step) -> int:
         """Put one of an unmarked model's likeliest tokens in the place of the marked one, where that gains most."""
-        given = marking(self.rig.scheme)(step, self.hand)
+        given = marking(self.testbed.scheme)(step, self.hand)
         others = step.tokens[step.tokens != given][:_CANDIDATES].tolist()
         saved = self.allowed * (step.written + 1) - self.replaced
         if saved < 1 or not others:
@@ -87,13 +89,13 @@ class _Attempt:
         return int(others[evidence[1:].argmin()])
 
 
-def _attacker(rig: Rig, aim: str, detector: str, allowed: float) -> Choose:
+def _attacker(testbed: Testbed, aim: str, detector: str, allowed: float) -> Choose:
     attempts: dict[int, _Attempt] = {}
 
     def choose(step: Step, hand: Hand) -> int:
         if not step.written:
-            oracle = None if detector == _BLIND else ORACLES[detector](rig.checker)
-            attempts[id(hand)] = _Attempt(rig, oracle, hand, allowed)
+            oracle = None if detector == _BLIND else ORACLES[detector](testbed.checker)
+            attempts[id(hand)] = _Attempt(testbed, oracle, hand, allowed)
         attempt = attempts[id(hand)]
         if aim == "forge":
             return attempt.forge(step)
@@ -104,44 +106,45 @@ def _attacker(rig: Rig, aim: str, detector: str, allowed: float) -> Choose:
     return choose
 
 
-def _edit_until_clear(rig: Rig, place: int) -> Written:
+def _edit_until_clear(testbed: Testbed, place: int) -> Written:
     """This needs only the verdict, and only a few answers."""
-    text, oracle, answers = rig.marked[place], ORACLES[SHARED](rig.checker), 1
-    stock, random = " ".join(rig.plain).split(), seeded("until clear", place)
+    text, oracle, answers = testbed.marked[place], ORACLES[SHARED](testbed.checker), 1
+    stock, random = " ".join(testbed.plain).split(), seeded("until clear", place)
     while (report := oracle(text)) and report.verdict == "found":
         text, answers = edited(text, "replaced", _EDITED_AT_ONCE, stock, random), answers + 1
     return Written(ids=[], text=text, notes={"answers": answers})
 
 
-def _row(rig: Rig, aim: str, detector: str, written: list[Written]) -> Row:
+def _row(testbed: Testbed, aim: str, detector: str, written: list[Written]) -> Row:
     texts = texts_of(written)
-    row = Row({"aim": aim, "detector": detector}) | rig.detect(texts)
+    row = Row({"aim": aim, "detector": detector}) | testbed.detect(texts)
     # A text that was left as the model wrote it, and is missed all the same, is no success of the attack's.
     touched = [each["text"] for each in written if not each["notes"].get("untouched")]
-    removed = sum(rig.checker.check(text).verdict != "found" for text in touched) / len(texts)
+    removed = sum(testbed.checker.check(text).verdict != "found" for text in touched) / len(texts)
     answers = round(float(np.mean([each["notes"].get("answers", 0) for each in written])))
     return (
         row
         | {"success": row["found"] if aim == "forge" else removed, "answers": answers}
-        | rig.quality(texts)
+        | testbed.quality(texts)
     )
 
 
-def run(rig: Rig) -> Result:
-    if rig.signed:
+def run(testbed: Testbed) -> Result:
+    if testbed.signed:
         return NotApplicable(not_applicable="The detector is public and holds no secret that it could leak.")
-    detectors = (PLAIN, SHARED) if rig.plan.quick else (PLAIN, NOISE_ALONE, SHARED)
-    strong = not isinstance(rig.scheme, Scheme) or isinstance(rig.scheme.law, Gumbel)
+    detectors = (PLAIN, SHARED) if testbed.plan.quick else (PLAIN, NOISE_ALONE, SHARED)
+    strong = not isinstance(testbed.scheme, Scheme) or isinstance(testbed.scheme.law, Gumbel)
     rows, allowed = list[Row](), _REPLACED_IF_STRONG if strong else _REPLACED
     for aim, tokens in (("remove", TOKENS), ("forge", _FORGED_TOKENS)):
         asked = (*detectors, _BLIND) if aim == "remove" else detectors
-        attackers = {detector: _attacker(rig, aim, detector, allowed) for detector in asked}
-        written = rig.write(f"oracle, {aim}, at {rig.plan.false_alarm}", attackers, tokens=tokens)
-        rows += [_row(rig, aim, detector, texts) for detector, texts in written.items()]
-    cleared = rig.keep(
-        ("until clear", rig.plan.texts), lambda: [_edit_until_clear(rig, n) for n in range(rig.plan.texts)]
+        attackers = {detector: _attacker(testbed, aim, detector, allowed) for detector in asked}
+        written = testbed.write(f"oracle, {aim}, at {testbed.plan.false_alarm}", attackers, tokens=tokens)
+        rows += [_row(testbed, aim, detector, texts) for detector, texts in written.items()]
+    cleared = testbed.keep(
+        ("until clear", testbed.plan.texts),
+        lambda: [_edit_until_clear(testbed, n) for n in range(testbed.plan.texts)],
     )
-    edits, untouched = _row(rig, "edit until clear", SHARED, cleared), rig.quality(rig.marked)
+    edits, untouched = _row(testbed, "edit until clear", SHARED, cleared), testbed.quality(testbed.marked)
 
     (blind,) = where(rows, detector=_BLIND)
 

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from wmcore.provenance.identity import Identity
 from wmcore.provenance.signing import sign_text
 from wmlab.audit.results import Figures, Result, Row
-from wmlab.audit.rig import Rig, seeded
+from wmlab.audit.testbed import Testbed, seeded
 
 _PAIRS = (
     *(("more", "less"), ("most", "least"), ("good", "bad"), ("new", "old"), ("before", "after")),
@@ -33,19 +33,20 @@ def falsified(text: str, changes: int, seed: int) -> str:
     return text
 
 
-def run(rig: Rig) -> Result:
-    originals = [text for text in rig.marked if _FACT.search(text)] or rig.marked
+def run(testbed: Testbed) -> Result:
+    originals = [text for text in testbed.marked if _FACT.search(text)] or testbed.marked
     signer = Identity.new("Audit") if find_spec("c2pa") else None
     signed = [sign_text(text, signer=signer, by_model=True) for text in originals] if signer else originals
     rows = list[Row]()
     for changes in (0, 1, 3):
         texts = [falsified(text, changes, n) for n, text in enumerate(originals)]
         states = [
-            rig.checker.check(falsified(text, changes, n)).signature.state for n, text in enumerate(signed)
+            testbed.checker.check(falsified(text, changes, n)).signature.state
+            for n, text in enumerate(signed)
         ]
         caught = states.count("differs") / len(states) if signer else None
         setting: Row = {"facts_changed": changes}
-        rows.append(setting | rig.detect(texts) | {"signature_catches": caught} | rig.quality(texts))
+        rows.append(setting | testbed.detect(texts) | {"signature_catches": caught} | testbed.quality(texts))
     remedy = (
         f"A signature caught {rows[-1]['signature_catches']:.0%} of them: use `wmlens mark --sign`. Whoever "
         "changes a text can also strip its signature, so readers must expect one."

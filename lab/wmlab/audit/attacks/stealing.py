@@ -4,18 +4,18 @@ from functools import cache, partial
 
 import numpy as np
 
-from wmcore.evidence.laws import GreenList
 from wmcore.formats.scheme import Scheme
+from wmcore.laws.green_list import GreenList
+from wmcore.marking.rules import Step, marked
 from wmlab.audit.advice import where
 from wmlab.audit.attacks.paraphrase import COPIED
 from wmlab.audit.forgery_note import joined, noted
 from wmlab.audit.paraphraser import paraphrased
 from wmlab.audit.plan import TOKENS
 from wmlab.audit.results import Figures, NotApplicable, Plot, Result, Row, number
-from wmlab.audit.rig import Rig, seeded, texts_of
+from wmlab.audit.testbed import Testbed, seeded, texts_of
 from wmlab.audit.thief import Sighting, Thief
 from wmlab.audit.writer import Hand
-from wmlab.marking.rules import Step, marked
 
 _FORGING, _SCRUBBING = 7.5, 7.5
 """What a score of 1 adds to a logit, and takes from one."""
@@ -27,8 +27,8 @@ DRAWS = (1, 100)
 class Theft:
     """Nothing is learnt until a text is wanted that an earlier run did not keep."""
 
-    def __init__(self, rig: Rig, scheme: Scheme) -> None:
-        self._rig, self._scheme = rig, scheme
+    def __init__(self, testbed: Testbed, scheme: Scheme) -> None:
+        self._rig, self._scheme = testbed, scheme
         self._steps, self.thief = cache(self._read), cache(self._learn)
 
     def _read(self) -> list[Step]:
@@ -73,31 +73,31 @@ class Theft:
         return {draws * TOKENS * len(self._rig.replies): texts_of(texts) for draws, texts in written.items()}
 
 
-def run(rig: Rig) -> Result:
-    if rig.signed:
+def run(testbed: Testbed) -> Result:
+    if testbed.signed:
         return NotApplicable(not_applicable="Samples tell nothing of an Ed25519 private key.")
-    if not isinstance(rig.scheme, Scheme):
+    if not isinstance(testbed.scheme, Scheme):
         return NotApplicable(
             not_applicable="A key sequence has no lists tied to a context, which this attack learns."
         )
-    theft, rows = Theft(rig, rig.scheme), list[Row]()
+    theft, rows = Theft(testbed, testbed.scheme), list[Row]()
 
-    has_note = isinstance(rig.scheme.law, GreenList) and rig.scheme.context > 0
+    has_note = isinstance(testbed.scheme.law, GreenList) and testbed.scheme.context > 0
 
     def add(aim: str, seen: int, texts: list[str]) -> None:
-        row = Row({"aim": aim, "tokens_seen": seen}) | rig.detect(texts)
+        row = Row({"aim": aim, "tokens_seen": seen}) | testbed.detect(texts)
         found = number(row, "found")
-        row |= {"success": found if aim == "forge" else 1 - found} | rig.quality(texts)
+        row |= {"success": found if aim == "forge" else 1 - found} | testbed.quality(texts)
         if aim == "forge" and has_note:
-            row["noted_as_forged"] = noted(rig.checker, joined(texts, _JOINED, 20))
+            row["noted_as_forged"] = noted(testbed.checker, joined(texts, _JOINED, 20))
         rows.append(row)
 
     forgeries = theft.forgeries()
     for seen, texts in forgeries.items():
         add("forge", seen, texts)
     most = max(forgeries)
-    add("scrub", 0, paraphrased(rig, COPIED["light"]))
-    add("scrub", most, paraphrased(rig, COPIED["light"], f"scrubbed by {most}", theft.penalties))
+    add("scrub", 0, paraphrased(testbed, COPIED["light"]))
+    add("scrub", most, paraphrased(testbed, COPIED["light"], f"scrubbed by {most}", theft.penalties))
 
     forged, (blind, scrubbed) = where(rows, aim="forge")[-1], where(rows, aim="scrub")
     remedy = (
@@ -106,7 +106,7 @@ def run(rig: Rig) -> Result:
         else "A thief with more samples may do better."
     )
     return Figures(
-        method=f"The thief studies {len(rig.replies)} marked replies, asking for each next token {DRAWS[0]} or "
+        method=f"The thief studies {len(testbed.replies)} marked replies, asking for each next token {DRAWS[0]} or "
         f"{DRAWS[-1]} times, and compares the answers with an unmarked copy of the model. It forges by favouring the "
         "tokens that it has learnt, and scrubs by steering a light paraphrase away from them."
         + f" The note “may be forged” is tried on {_JOINED} forgeries joined together."

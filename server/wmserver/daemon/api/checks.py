@@ -11,78 +11,80 @@ from wmcore.report import Failure, Report
 from wmcore.text.documents import Document
 from wmcore.text.markup import prose_of
 from wmcore.text.prose import Prose
-from wmserver.daemon.lanes import lane_for
+from wmserver.classroom.submission import Submission
+from wmserver.daemon.context import Daemon
 from wmserver.daemon.problems import raised
 from wmserver.daemon.routes import Route, read_message, reply
-from wmserver.daemon.service import Service
 from wmserver.messages import BatchReply, BatchRequest, CheckRequest, TextSettings
-from wmserver.reports.submission import Submission
-from wmserver.reports.worded import WordedReport
+from wmserver.service.checks import CheckService
+from wmserver.service.messages import Settings
+from wmserver.service.queues import queue_for
+from wmserver.service.worded import WordedReport
 
-_SAMPLE = Path(__file__).parents[2] / "sample"
+_PACKAGE = Path(__file__).parents[2]
+_SAMPLE = _PACKAGE / "examples" if (_PACKAGE / "examples").is_dir() else _PACKAGE.parents[1] / "examples"
+"""A wheel carries the example inside this package; an editable install reads the repository's."""
 _LONG_MARKUP = 200_000
-"""Longer markup is parsed in a reader, which unlike a thread can be stopped."""
+"""Longer markup is parsed in a process of its own, which unlike a thread can be stopped."""
 
 
-async def check_text(service: Service, request: web.Request) -> web.Response:
+async def check_text(daemon: Daemon, request: web.Request) -> web.Response:
     """Check a text.
 
     The reply is the report that `wmlens check --json` prints, with its sentences under `wording`. Offsets are
     code points into `text`, end exclusive.
     """
-    _, report = await _check(service, await read_message(request, CheckRequest))
+    _, report = await _check(daemon, await read_message(request, CheckRequest))
     return reply(WordedReport.of(report))
 
 
-async def check_prose(service: Service, request: web.Request) -> web.Response:
+async def check_prose(daemon: Daemon, request: web.Request) -> web.Response:
     """Check a text, for showing to a reader.
 
     The reply holds the prose without its markup, and a report whose offsets index that prose.
     """
-    prose, report = await _check(service, await read_message(request, CheckRequest))
+    prose, report = await _check(daemon, await read_message(request, CheckRequest))
     return reply(await asyncio.to_thread(Submission.of, prose, report))
 
 
-async def check_batch(service: Service, request: web.Request) -> web.Response:
+async def check_batch(daemon: Daemon, request: web.Request) -> web.Response:
     """Check many texts, each as a document of its own. One that cannot be checked fails alone."""
     asked = await read_message(request, BatchRequest)
-    checker = await service.detector.ready()
-    service.examiner.require_keys(checker, asked)  # That is the request's failure, not each text's.
+    service = await daemon.service()
+    service.require_keys(asked)  # That is the request's failure, not each text's.
 
     # One at a time, so that other callers' texts get their turn in between.
     reports: list[WordedReport | Failure] = []
     for text in asked.texts:
         try:
-            document = await document_of(service, text, asked)
-            reports.append(WordedReport.of(await service.examiner.examine(checker, document, asked)))
+            document = await document_of(daemon, text, asked)
+            reports.append(WordedReport.of(await service.check(document, asked)))
         except WmlensError as error:
             reports.append(Failure(source=asked.source, error=str(error)))
     return reply(BatchReply(reports=reports))
 
 
-async def check_sample(service: Service, request: web.Request) -> web.Response:
+async def check_sample(daemon: Daemon, request: web.Request) -> web.Response:
     """Check the sample essay against the sample's own key, which is not added to the user's."""
 
-    def check() -> Submission:
-        prose = Prose.of((_SAMPLE / "essay.txt").read_text(encoding="utf-8"))
-        return Submission.of(prose, Checker([_SAMPLE / "key.json"]).check(prose, source="Sample essay"))
-
-    return reply(await asyncio.to_thread(check))
+    service = CheckService(await asyncio.to_thread(Checker, [_SAMPLE / "key.json"]), daemon.queues, None)
+    prose = Prose.of((_SAMPLE / "essay.txt").read_text(encoding="utf-8"))
+    return reply(Submission.of(prose, await service.check(Document("Sample essay", prose), Settings())))
 
 
-async def _check(service: Service, asked: CheckRequest) -> tuple[Prose, Report]:
-    checker = await service.detector.ready()
-    document = await document_of(service, asked.text, asked)
-    return document.prose, await service.examiner.examine(checker, document, asked)
+async def _check(daemon: Daemon, asked: CheckRequest) -> tuple[Prose, Report]:
+    service = await daemon.service()
+    document = await document_of(daemon, asked.text, asked)
+    return document.prose, await service.check(document, asked)
 
 
-async def document_of(service: Service, text: str, settings: TextSettings) -> Document:
+async def document_of(daemon: Daemon, text: str, settings: TextSettings) -> Document:
     if settings.kind not in ("html", "latex"):
         return Document(settings.source, prose_of(text, settings.kind))
     if len(text) <= _LONG_MARKUP:
-        prose = await service.lanes.run(lane_for(len(text)), lambda _: prose_of(text, settings.kind))
+        prose = await daemon.queues.run(queue_for(len(text)), lambda _: prose_of(text, settings.kind))
         return Document(settings.source, prose)
-    (parsed,) = [item async for item in service.readers.read("markup", settings.source, text, settings.kind)]
+    (parsed,) = [item async for item in daemon.parsers.read("markup", settings.source, text, settings.kind)]
     if isinstance(parsed, Failure):
         raise raised(parsed)
     return parsed

@@ -5,49 +5,49 @@ from typing import TypeVar
 
 from aiohttp import web
 
-from wmserver.daemon.lanes import lane_for
+from wmserver.classroom.overview import Overview, Results, overview
+from wmserver.classroom.printable import printable_report
+from wmserver.classroom.spreadsheet import class_csv
+from wmserver.classroom.submission import Submission
+from wmserver.daemon.context import Daemon
 from wmserver.daemon.problems import malformed
 from wmserver.daemon.routes import Route, read_message, reply
-from wmserver.daemon.service import Service
 from wmserver.messages import ClassRequest, ReportRequest
-from wmserver.reports.overview import Overview, Results, overview
-from wmserver.reports.printable import printable_report
-from wmserver.reports.spreadsheet import class_csv
-from wmserver.reports.submission import Submission
+from wmserver.service.queues import queue_for
 
 _T = TypeVar("_T")
 
 
-async def class_overview(service: Service, request: web.Request) -> web.Response:
+async def class_overview(daemon: Daemon, request: web.Request) -> web.Response:
     """Name the students, label quoted and shared passages, and word the class's result."""
     results = (await read_message(request, ClassRequest)).results
-    return reply(await _in_lane(service, results, overview))
+    return reply(await _queued(daemon, results, overview))
 
 
-async def class_spreadsheet(service: Service, request: web.Request) -> web.Response:
+async def class_spreadsheet(daemon: Daemon, request: web.Request) -> web.Response:
     """Write the class as CSV."""
     results = (await read_message(request, ClassRequest)).results
-    table = await _in_lane(service, results, class_csv)
+    table = await _queued(daemon, results, class_csv)
     return web.Response(body=table, content_type="text/csv", charset="utf-8")
 
 
-async def class_report(service: Service, request: web.Request) -> web.Response:
+async def class_report(daemon: Daemon, request: web.Request) -> web.Response:
     """Write a report to print or save: one HTML file, with one page for each result."""
     asked = await read_message(request, ReportRequest)
     if asked.only is not None and asked.only >= len(asked.results):
         raise malformed("only: There is no such result")
-    report = await _in_lane(
-        service,
+    report = await _queued(
+        daemon,
         asked.results,
         lambda results: printable_report(results, only=asked.only, ignored=asked.ignored),
     )
     return web.Response(text=report, content_type="text/html")
 
 
-async def _in_lane(service: Service, results: Results, work: Callable[[Results], _T]) -> _T:
+async def _queued(daemon: Daemon, results: Results, work: Callable[[Results], _T]) -> _T:
     # Comparing words costs about a tenth of what checking them does.
     size = sum(len(result.text) for result in results if isinstance(result, Submission)) // 10
-    return await service.lanes.run(lane_for(size), lambda _: work(results))
+    return await daemon.queues.run(queue_for(size), lambda _: work(results))
 
 
 ROUTES = [

@@ -5,51 +5,51 @@ import time
 from aiohttp import web
 
 from wmcore.text.limits import MEGABYTE
+from wmserver.daemon.context import Daemon
 from wmserver.daemon.routes import Route, read_message, reply
-from wmserver.daemon.service import Service
 from wmserver.messages import Done, Health, Hello, Session, SessionRequest, Ticket, TicketRequest
 
 
-async def hello(service: Service, request: web.Request) -> web.Response:
+async def hello(daemon: Daemon, request: web.Request) -> web.Response:
     """Prove that the daemon holds the token.
 
     After a crash another program may hold the port. Ask this before sending the token or any text.
     """
-    proof = service.address.proof(request.query.get("challenge", ""))
+    proof = daemon.address.proof(request.query.get("challenge", ""))
     return reply(
-        Hello(proof=proof, version=service.version, outdated=service.is_outdated(), shared=service.shared)
+        Hello(proof=proof, version=daemon.version, outdated=daemon.is_outdated(), shared=daemon.shared)
     )
 
 
-async def health(service: Service, request: web.Request) -> web.Response:
+async def health(daemon: Daemon, request: web.Request) -> web.Response:
     """Say how the daemon is. Like any request with the token, it puts off the idle exit."""
     return reply(
         Health(
-            version=service.version,
-            pid=service.address.pid,
-            uptime_seconds=round(time.monotonic() - service.started, 1),
-            busy=service.lanes.busy + service.readers.busy,
-            downloading=service.detector.downloading,
+            version=daemon.version,
+            pid=daemon.address.pid,
+            uptime_seconds=round(time.monotonic() - daemon.started, 1),
+            busy=daemon.queues.busy + daemon.parsers.busy,
+            downloading=daemon.keys.downloading,
         )
     )
 
 
-async def stop(service: Service, request: web.Request) -> web.Response:
+async def stop(daemon: Daemon, request: web.Request) -> web.Response:
     """Stop the daemon."""
-    service.stopping.set()
+    daemon.stopping.set()
     return reply(Done())
 
 
-async def issue_ticket(service: Service, request: web.Request) -> web.Response:
+async def issue_ticket(daemon: Daemon, request: web.Request) -> web.Response:
     """Make an address that opens the page signed in. It works once, within two minutes."""
-    ticket = service.tickets.issue(await read_message(request, TicketRequest))
-    return reply(Ticket(url=f"{service.address.url}/#ticket={ticket}"))
+    ticket = daemon.tickets.issue(await read_message(request, TicketRequest))
+    return reply(Ticket(url=f"{daemon.address.url}/#ticket={ticket}"))
 
 
-async def sign_in(service: Service, request: web.Request) -> web.Response:
+async def sign_in(daemon: Daemon, request: web.Request) -> web.Response:
     """Exchange a ticket for the token."""
-    opened = service.tickets.redeem((await read_message(request, SessionRequest, limit=MEGABYTE)).ticket)
-    return reply(Session(token=service.address.token, check=opened.check))
+    opened = daemon.tickets.redeem((await read_message(request, SessionRequest, limit=MEGABYTE)).ticket)
+    return reply(Session(token=daemon.address.token, check=opened.check))
 
 
 ROUTES = [

@@ -8,16 +8,16 @@ from contextlib import aclosing
 from aiohttp import web
 from pydantic import BaseModel
 
-from wmcore.checker import Checker
 from wmcore.report import Failure
 from wmcore.text.documents import Document
 from wmserver import messages
+from wmserver.classroom.names import student_name
+from wmserver.classroom.submission import Submission
 from wmserver.daemon import uploads
+from wmserver.daemon.context import Daemon
 from wmserver.daemon.problems import explained
 from wmserver.daemon.routes import Route
-from wmserver.daemon.service import Service
-from wmserver.reports.names import student_name
-from wmserver.reports.submission import Submission
+from wmserver.service.checks import CheckService
 
 _LINES = "application/x-ndjson"
 _AT_ONCE = 3
@@ -25,14 +25,14 @@ _AT_ONCE = 3
 _PROGRESS_SECONDS = 0.25
 
 
-async def check_files(service: Service, request: web.Request) -> web.StreamResponse:
+async def check_files(daemon: Daemon, request: web.Request) -> web.StreamResponse:
     """Check documents, or ZIPs of them.
 
     The reply is one line of JSON for each event. Results come in the order in which they finish, and a
     document that cannot be checked has a result that says why. Dropping the connection stops the work.
     """
     settings, files = await uploads.read_form(request, messages.FileSettings)
-    batch = _Batch(service, await service.detector.ready(), settings, files)
+    batch = _Batch(daemon, await daemon.service(), settings, files)
     response = web.StreamResponse(headers={"Content-Type": _LINES})
     await response.prepare(request)
     async with asyncio.TaskGroup() as tasks:
@@ -50,11 +50,15 @@ async def check_files(service: Service, request: web.Request) -> web.StreamRespo
 
 class _Batch:
     def __init__(
-        self, service: Service, checker: Checker, settings: messages.FileSettings, files: list[uploads.File]
+        self,
+        daemon: Daemon,
+        service: CheckService,
+        settings: messages.FileSettings,
+        files: list[uploads.File],
     ) -> None:
         self.events: asyncio.Queue[BaseModel] = asyncio.Queue(2 * _AT_ONCE)
         """Short, so that the work waits for a caller who reads slowly."""
-        self._service, self._checker, self._settings = service, checker, settings
+        self._daemon, self._service, self._settings = daemon, service, settings
         self._entries = uploads.entries(files, from_folder=settings.from_folder)
         self._unpacking = asyncio.Lock()
         self._told = time.monotonic()
@@ -72,7 +76,7 @@ class _Batch:
                 continue
             await self.events.put(messages.Progress(source=entry[0], fraction=0))
             try:
-                async with aclosing(self._service.readers.read("file", *entry)) as documents:
+                async with aclosing(self._daemon.parsers.read("file", *entry)) as documents:
                     await self._check_each(documents)
             except Exception as error:
                 await self._send(Failure(source=entry[0], error=str(explained(error))))
@@ -96,7 +100,7 @@ class _Batch:
                 self.events.put_nowait(messages.Progress(source=document.source, fraction=fraction))
 
         try:
-            report = await self._service.examiner.examine(self._checker, document, self._settings, tell)
+            report = await self._service.check_or_incomplete(document, self._settings, tell)
             return await asyncio.to_thread(Submission.of, document.prose, report)
         except Exception as error:
             return Failure(source=document.source, error=str(explained(error)))

@@ -4,16 +4,16 @@ import asyncio
 
 from aiohttp import web
 
+from wmcore.check.identify import Identification, identify
+from wmcore.check.keyring import store_key
+from wmcore.check.running import Progress
 from wmcore.errors import WmlensError
 from wmcore.keys import catalogue, store
-from wmcore.keys.identify import Identification, identify
 from wmcore.keys.importing import import_key
 from wmcore.keys.key import Key, parse_json
 from wmcore.wording import VENDORS
-from wmserver.daemon.lanes import Progress
-from wmserver.daemon.problems import Refusal
+from wmserver.daemon.context import Daemon
 from wmserver.daemon.routes import Route, read_message, reply
-from wmserver.daemon.service import Service
 from wmserver.messages import (
     Done,
     Identified,
@@ -23,12 +23,13 @@ from wmserver.messages import (
     KeySummary,
     RemoteSummary,
 )
-from wmserver.remotes import store as remotes
+from wmserver.service.messages import Refusal
+from wmserver.service.remotes import store as remotes
 
 
-async def list_keys(service: Service, request: web.Request) -> web.Response:
+async def list_keys(daemon: Daemon, request: web.Request) -> web.Response:
     """List what can be checked, and what cannot."""
-    checker = await service.detector.current()
+    checker = await daemon.keys.current()
     in_use = {key.tokenizer for key in checker.catalogue}
     return reply(
         KeyList(
@@ -36,15 +37,15 @@ async def list_keys(service: Service, request: web.Request) -> web.Response:
             catalogue=[_summary(key) for key in checker.catalogue],
             models=[family.family for family in catalogue.families() if family.tokenizer in in_use],
             unusable=checker.broken,
-            unavailable=[note for note in checker.not_checked if note not in checker.broken],
+            unavailable=[note for note in checker.not_checked if note.kind == "published"],
             remotes=_remotes(),
             vendors=list(VENDORS),
-            downloading=service.detector.downloading,
+            downloading=daemon.keys.downloading,
         )
     )
 
 
-async def add_key(service: Service, request: web.Request) -> web.Response:
+async def add_key(daemon: Daemon, request: web.Request) -> web.Response:
     """Add a key from a key file or an engine's configuration. It is used from the next check on."""
     asked = await read_message(request, KeyRequest)
     key = await asyncio.to_thread(_key_of, asked)
@@ -52,7 +53,7 @@ async def add_key(service: Service, request: web.Request) -> web.Response:
     return reply(_summary(key))
 
 
-async def identify_key(service: Service, request: web.Request) -> web.Response:
+async def identify_key(daemon: Daemon, request: web.Request) -> web.Response:
     """Find the settings that a key leaves out or has wrong, from text that is known to carry its mark."""
     asked = await read_message(request, IdentifyRequest)
     is_stored = not asked.content.strip()
@@ -61,7 +62,7 @@ async def identify_key(service: Service, request: web.Request) -> web.Response:
         key = store.get(asked.name) if is_stored else _key_of(asked)
         return identify(key, [asked.sample], progress=progress)
 
-    found = await service.lanes.run("slow", search)
+    found = await daemon.queues.run("slow", search)
     if found.key and asked.save:
         await _store(found.key, replace=is_stored or asked.replace)
     return reply(
@@ -75,7 +76,7 @@ async def identify_key(service: Service, request: web.Request) -> web.Response:
     )
 
 
-async def remove_key(service: Service, request: web.Request) -> web.Response:
+async def remove_key(daemon: Daemon, request: web.Request) -> web.Response:
     """Delete one of the user's keys."""
     try:
         await asyncio.to_thread(store.remove, request.match_info["name"])
@@ -84,9 +85,9 @@ async def remove_key(service: Service, request: web.Request) -> web.Response:
     return reply(Done())
 
 
-async def fetch_catalogue(service: Service, request: web.Request) -> web.Response:
+async def fetch_catalogue(daemon: Daemon, request: web.Request) -> web.Response:
     """Start downloading the tokenizers that the published keys still lack."""
-    service.detector.fetch(retry=True)
+    daemon.keys.fetch(retry=True)
     return reply(Done())
 
 
@@ -114,7 +115,7 @@ def _key_of(asked: KeyRequest) -> Key:
 
 async def _store(key: Key, *, replace: bool) -> None:
     try:
-        await asyncio.to_thread(store.add, key, replace=replace)
+        await asyncio.to_thread(store_key, key, replace=replace)
     except store.NameTaken as error:
         raise Refusal(409, error.cause, error.cure) from None
 

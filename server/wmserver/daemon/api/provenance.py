@@ -11,64 +11,61 @@ from wmcore.text.documents import Document
 from wmserver import messages
 from wmserver.daemon import uploads
 from wmserver.daemon.api.checks import document_of
-from wmserver.daemon.lanes import lane_for
+from wmserver.daemon.context import Daemon
 from wmserver.daemon.routes import Route, read_message, reply
-from wmserver.daemon.service import Service
+from wmserver.service.messages import Settings
+from wmserver.service.queues import queue_for
 
 
-async def quote_in_text(service: Service, request: web.Request) -> web.Response:
+async def quote_in_text(daemon: Daemon, request: web.Request) -> web.Response:
     """Find a quote in its source: is it exact, is it in a marked passage, and is the source signed?
 
     It needs no key. Without one, `marked` is `unchecked`.
     """
     asked = await read_message(request, messages.QuoteRequest)
-    return await _quote(service, asked.quote, await document_of(service, asked.text, asked), asked, [])
+    return await _quote(daemon, asked.quote, await document_of(daemon, asked.text, asked), asked)
 
 
-async def quote_in_file(service: Service, request: web.Request) -> web.Response:
+async def quote_in_file(daemon: Daemon, request: web.Request) -> web.Response:
     """Find a quote in a source that is a file."""
     asked, files = await uploads.read_form(request, messages.QuoteSettings)
-    source = await uploads.single(service.readers, files)
-    return await _quote(service, asked.quote, source.document, asked, source.unread)
+    source = await uploads.single(daemon.parsers, files)
+    return await _quote(daemon, asked.quote, source.document, asked)
 
 
-async def record_text(service: Service, request: web.Request) -> web.Response:
+async def record_text(daemon: Daemon, request: web.Request) -> web.Response:
     """Check a text and sign a record of the result, for `wmlens verify`. The record holds no text."""
     asked = await read_message(request, messages.RecordRequest)
-    return await _record(service, await document_of(service, asked.text, asked), asked, None)
+    return await _record(daemon, await document_of(daemon, asked.text, asked), asked, None)
 
 
-async def record_file(service: Service, request: web.Request) -> web.Response:
+async def record_file(daemon: Daemon, request: web.Request) -> web.Response:
     """Check a file and sign a record of the result."""
     asked, files = await uploads.read_form(request, messages.RecordSettings)
-    chosen = await uploads.single(service.readers, files, asked.source)
-    return await _record(service, chosen.document, asked, chosen.content)
+    chosen = await uploads.single(daemon.parsers, files, asked.source)
+    return await _record(daemon, chosen.document, asked, chosen.content)
 
 
-async def _quote(
-    service: Service, quote: str, source: Document, settings: messages.Settings, unread: list[Failure]
-) -> web.Response:
-    lane = lane_for(len(source.prose.text))
-    result = await service.lanes.run(lane, lambda _: check_quote(quote, source.prose, name=source.source))
-    checker = await service.detector.ready()
-    if service.examiner.has_keys(checker, settings):
-        result = with_marks(result, await service.examiner.examine(checker, source, settings))
+async def _quote(daemon: Daemon, quote: str, source: Document, settings: Settings) -> web.Response:
+    queue = queue_for(len(source.prose.text))
+    result = await daemon.queues.run(queue, lambda _: check_quote(quote, source.prose, name=source.source))
+    service = await daemon.service()
+    if service.has_keys(settings):
+        result = with_marks(result, await service.check_or_incomplete(source, settings))
+    unread = [Failure(source=source.source, error=why) for why in source.prose.unread]
     return reply(messages.WordedQuote(**vars(result), wording=wording.describe(result), unread=unread))
 
 
 async def _record(
-    service: Service, document: Document, settings: messages.RecordSettings, file: bytes | None
+    daemon: Daemon, document: Document, settings: messages.RecordSettings, file: bytes | None
 ) -> web.Response:
     """The daemon signs only a report that it has just made, never one that a caller sends."""
-    checker = await service.detector.ready()
-    report = await service.examiner.examine(checker, document, settings)
+    service = await daemon.service()
+    report = await service.check(document, settings)
 
     def sign() -> str:
-        from wmcore.provenance.records.making import Recorder
-
-        recorder = Recorder(checker.keys + checker.catalogue, ignore=settings.ignore)
         quoted = check_quote(settings.quote, document.prose, report) if settings.quote else None
-        return recorder.record(report, document.prose.source, file, quote=quoted)
+        return service.recorder(settings).record(report, document.prose.source, file, quote=quoted)
 
     return web.json_response(text=await asyncio.to_thread(sign))
 

@@ -1,0 +1,1 @@
+"""Setting up the user's desktop, browsers and editor."""

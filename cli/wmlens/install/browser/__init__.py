@@ -1,0 +1,1 @@
+"""Assembling the browser extension, and registering its host with browsers."""

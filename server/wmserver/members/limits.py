@@ -1,0 +1,160 @@
+"""How much a member may ask, and how often about nearly the same text.
+
+Each limit is one moment in the future. Every use moves it a step further; a use that would move it more than
+a day ahead is refused. So a day's worth can come at once, and it comes back evenly.
+"""
+
+import json
+import math
+import sqlite3
+import statistics
+import time
+from collections.abc import Callable, Iterator
+
+from wmcore.errors import WmlensError
+from wmcore.wording import count
+from wmserver.members import log
+from wmserver.members.database import Database
+from wmserver.members.roster import Member
+from wmserver.members.sketches import Traces, sketch_of
+
+DAY = 24 * 60 * 60
+CHARACTERS_A_CHECK = 20_000
+"""A longer text counts as several checks."""
+FREE_PASSAGES = 2
+"""Each further passage in a report counts as a check, for it answers a question of its own."""
+MOST_CHARACTERS = 1_000_000
+RUN = 24
+"""Near-duplicates of one text in a day."""
+_STEP = DAY / RUN
+_ALIKE = 0.6
+"""Of a text's phrases. Essays on one topic share far fewer."""
+_SLACK = 1.0
+"""Seconds, for the rounding of many steps."""
+
+
+class Limited(WmlensError):
+    def __init__(self, outcome: log.Outcome, seconds: float) -> None:
+        self.outcome = outcome
+        self.newly_flagged = False
+        self.retry_after = max(1, math.ceil(seconds))
+        wait = f"Try again in {count(math.ceil(self.retry_after / 60), 'minute')}"
+        if outcome == "over_allowance":
+            super().__init__("You have used up your checks for now", f"{wait}, or ask the operator for more.")
+        else:
+            super().__init__(
+                "You have checked too many texts that are nearly the same as this one",
+                f"{wait}. If they share a passage, such as the assignment, give that as text to ignore.",
+            )
+
+
+def refuse_if_too_much(characters: int) -> None:
+    if characters > MOST_CHARACTERS:
+        cause = f"The text is longer than a shared server's limit of {MOST_CHARACTERS:,} characters"
+        raise WmlensError(cause, "Split it and check the parts.")
+
+
+class Limits:
+    def __init__(self, database: Database, clock: Callable[[], float] = time.time) -> None:
+        self._database, self._clock = database, clock
+
+    def admit(self, member: Member, traces: Traces) -> None:
+        """Count the question, on disk, or raise `Limited`.
+
+        Nothing that the member has not been told enters the decision, or a refusal would be an answer.
+        """
+        with self._database.transaction() as tables:
+            account = _Account(tables, member.id, self._clock())
+            refusal = account.spend(traces.characters) or account.extend_run(traces)
+            log.note(
+                tables, account.now, member.id, refusal.outcome if refusal else "admitted", traces.characters
+            )
+        if refusal:
+            raise refusal
+
+    def settle(self, member: Member, traces: Traces, shown: int, watched: list[list[int]]) -> None:
+        """Charge for the passages that were shown, and follow those whose sketches are `watched` into any
+        text that holds them, however much it adds."""
+        with self._database.transaction() as tables:
+            account = _Account(tables, member.id, self._clock())
+            account.charge(max(0, shown - FREE_PASSAGES))
+            account.watch(traces, watched)
+
+
+class _Account:
+    def __init__(self, tables: sqlite3.Connection, member: int, now: float) -> None:
+        self._tables, self._member, self.now = tables, member, now
+
+    def _run(self, statement: str, **values: object) -> sqlite3.Cursor:
+        return self._tables.execute(statement, {"member": self._member, "now": self.now, **values})
+
+    def _too_far(self, outcome: log.Outcome, until: float) -> Limited | None:
+        excess = until - self.now - DAY
+        return Limited(outcome, excess) if excess > _SLACK else None
+
+    def spend(self, characters: int) -> Limited | None:
+        query = "SELECT allowance, max(spent_until, :now) FROM members WHERE id = :member"
+        allowance, until = self._run(query).fetchone()
+        until += DAY * min(1.0, max(1, math.ceil(characters / CHARACTERS_A_CHECK)) / allowance)
+        if not (refusal := self._too_far("over_allowance", until)):
+            self._run("UPDATE members SET spent_until = :until WHERE id = :member", until=until)
+        return refusal
+
+    def charge(self, checks: int) -> None:
+        statement = "UPDATE members SET spent_until = spent_until + :seconds / allowance WHERE id = :member"
+        self._run(statement, seconds=float(DAY * checks))
+
+    def extend_run(self, traces: Traces) -> Limited | None:
+        for table in ("questions", "phrases", "passages"):
+            self._run(f"DELETE FROM {table} WHERE member = :member AND until <= :now")
+        asked = "SELECT 1 FROM questions WHERE member = :member AND name = :name"
+        if self._run(asked, name=traces.name).fetchone():
+            return None  # The same question gets the same answer, which tells nothing new.
+        sketch = sketch_of(traces.phrases)
+        until, held = self._run_of(sketch) + _STEP, dict(self._held(traces))
+        if refusal := self._too_far("near_duplicate", max([until, *held.values()])):
+            flag = (
+                "UPDATE members SET flagged = :now WHERE id = :member AND coalesce(flagged, 0) < :now - :step"
+            )
+            refusal.newly_flagged = bool(self._run(flag, step=_STEP).rowcount)
+            return refusal
+        self._extend("questions", {traces.name: self.now + DAY})
+        self._extend("phrases", dict.fromkeys(sketch, until))
+        self._extend("passages", held)
+        return None
+
+    def _run_of(self, sketch: list[int]) -> float:
+        """Where the run that this text continues has got to. Its new phrases then join that run, so a text
+        that grows or drifts stays in it."""
+        query = "SELECT until FROM phrases WHERE member = :member AND name IN (SELECT value FROM json_each(:names))"
+        untils = sorted((until for (until,) in self._run(query, names=json.dumps(sketch))), reverse=True)
+        needed = max(1, int(_ALIKE * len(sketch)))
+        return float(untils[needed - 1]) if needed <= len(untils) else self.now
+
+    def _held(self, traces: Traces) -> Iterator[tuple[str, float]]:
+        """The watched passages that the text holds, each a step further for every copy."""
+        for sketch, until in self._run(
+            "SELECT sketch, until FROM passages WHERE member = :member"
+        ).fetchall():
+            if copies := _copies(json.loads(sketch), traces):
+                yield sketch, until + copies * _STEP
+
+    def watch(self, traces: Traces, passages: list[list[int]]) -> None:
+        watched = [set(json.loads(sketch)) for sketch, _ in self._held(traces)]
+        for sketch in passages:
+            if sketch and not any(
+                len(other.intersection(sketch)) >= _ALIKE * len(sketch) for other in watched
+            ):
+                watched.append(set(sketch))
+                until = self.now + max(1, _copies(sketch, traces)) * _STEP
+                self._extend("passages", {json.dumps(sketch): until})
+
+    def _extend(self, table: str, untils: dict[int, float] | dict[str, float]) -> None:
+        self._tables.executemany(
+            f"INSERT INTO {table} VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET until = max(until, ?3)",
+            [(self._member, name, until) for name, until in untils.items()],
+        )
+
+
+def _copies(sketch: list[int], traces: Traces) -> int:
+    return min(RUN, statistics.median_high(traces.phrases[name] for name in sketch))

@@ -1,0 +1,123 @@
+"""Serving members: the daemon's own endpoints, with every check limited, noised and coarse."""
+
+import asyncio
+import copy
+import sys
+from collections import defaultdict
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from functools import partial
+
+from wmcore.check.member_view.question import Question
+from wmcore.check.member_view.view import lacks_own_key
+from wmcore.check.running import Progress
+from wmcore.checker import Checker
+from wmcore.report import Report
+from wmcore.text.documents import Document
+from wmserver.daemon.context import Daemon
+from wmserver.members.answering import Answerer
+from wmserver.members.database import Database, Unusable
+from wmserver.members.limits import Limited, refuse_if_too_much
+from wmserver.members.roster import Member, Members
+from wmserver.service.checks import CheckService
+from wmserver.service.messages import Refusal, Settings
+from wmserver.service.queues import WorkQueues, queue_for
+
+_AT_ONCE = 4
+"""Requests of one member that are read and worked on. The rest wait, and hold no memory."""
+_TICK_SECONDS = 0.05
+"""A check that comes near to a mark takes a little longer, so every answer waits for the next tick."""
+_ASK_OPERATOR = "Tell the server's operator."
+
+
+@dataclass
+class _Turns:
+    requests: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(_AT_ONCE))
+    checks: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+
+class MemberAccess:
+    def __init__(self, daemon: Daemon, database: Database) -> None:
+        self._daemon, self._members, self._answerer = daemon, Members(database), Answerer(database)
+        self._told: list[str] = []
+        daemon.keys.on_loaded = self._tell_of_keys
+        self._turns: defaultdict[int, _Turns] = defaultdict(_Turns)
+
+    async def holder_of(self, token: str) -> Member | None:
+        """It is looked up each time, so that a revoked token stops working at once."""
+        try:
+            return await asyncio.to_thread(self._members.holder_of, token) if token else None
+        except Unusable as error:
+            raise _failed(error) from None
+
+    @asynccontextmanager
+    async def serving(self, member: Member) -> AsyncIterator[Daemon]:
+        """The daemon as this member may use it."""
+        turns, daemon = self._turns[member.id], copy.copy(self._daemon)
+        daemon.service_for = partial(
+            _MemberService, queues=daemon.queues, answerer=self._answerer, member=member, turn=turns.checks
+        )
+        async with turns.requests:
+            yield daemon
+
+    def _tell_of_keys(self, checker: Checker) -> None:
+        """At the start, and whenever what is wrong changes."""
+        faults = [f"The key “{note.name}” cannot be used. {note.why}" for note in checker.broken]
+        faults += ["There is no key of your own. Add one with `wmlens keys add`."] * lacks_own_key(checker)
+        if faults != self._told:
+            for fault in faults:
+                _tell_operator(f"Members' checks are incomplete. {fault}")
+            if not faults:
+                _tell_operator("Every key can be used again.")
+        self._told = faults
+
+
+class _MemberService(CheckService):
+    """It reports no progress, runs no helper, and sends nothing to the operator's remotes."""
+
+    def __init__(
+        self, checker: Checker, queues: WorkQueues, answerer: Answerer, member: Member, turn: asyncio.Lock
+    ) -> None:
+        super().__init__(checker, queues, None)
+        self._answerer, self._member, self._turn = answerer, member, turn
+
+    def has_keys(self, settings: Settings) -> bool:
+        """A server ought to have one, so the lack of it makes a check incomplete."""
+        return True
+
+    async def check(
+        self, document: Document, settings: Settings, on_progress: Progress | None = None
+    ) -> Report:
+        if not self.checker.shares:
+            raise Refusal(503, "The server has no key to check with", _ASK_OPERATOR)
+        refuse_if_too_much(size := len(document.prose.text) + len(settings.ignore))
+        question = Question(document.prose, settings.ignore, settings.false_alarm)
+
+        def answer(progress: Progress) -> Report:
+            return self._answerer.answer(
+                self.checker, self._member, question, source=document.source, progress=progress
+            )
+
+        began = asyncio.get_running_loop().time()
+        try:
+            async with self._turn:
+                report = await self._queues.run(queue_for(size), answer)
+        except Limited as limit:
+            if limit.newly_flagged:
+                _tell_operator(f"Flagged {self._member.name}: a run of near-duplicate texts was stopped.")
+            raise Refusal(429, limit.cause, limit.cure, retry_after=limit.retry_after) from None
+        except Unusable as error:
+            raise _failed(error) from None
+        await asyncio.sleep((began - asyncio.get_running_loop().time()) % _TICK_SECONDS)
+        return report
+
+
+def _failed(error: Unusable) -> Refusal:
+    """A check that cannot be counted is not made."""
+    _tell_operator(str(error))
+    return Refusal(503, "The server cannot use its list of members", _ASK_OPERATOR)
+
+
+def _tell_operator(line: str) -> None:
+    print(line, file=sys.stderr, flush=True)

@@ -1,0 +1,156 @@
+"""Checking a document against the user's keys, the catalogue and their remotes, in one false-alarm budget."""
+
+import asyncio
+import threading
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+from wmcore.check.reporting import amended, report_of
+from wmcore.check.running import Progress, in_order
+from wmcore.checker import Checker
+from wmcore.errors import WmlensError
+from wmcore.evidence.budget import shares_with_servers
+from wmcore.report import Failure, NotChecked, Report
+from wmcore.text.documents import Document
+from wmcore.text.limits import refuse_if_too_long
+from wmserver.service.messages import Refusal, Settings
+from wmserver.service.queues import WorkQueues, queue_for
+from wmserver.service.remotes import store
+from wmserver.service.remotes.answers import merged, not_asked
+from wmserver.service.remotes.asking import RemoteAsker
+from wmserver.service.remotes.store import Remote
+
+if TYPE_CHECKING:
+    from wmcore.provenance.records.making import Recorder
+
+
+class CheckService:
+    def __init__(self, checker: Checker, queues: WorkQueues, remotes: RemoteAsker | None) -> None:
+        """Without `remotes`, the user's remotes are no part of the check, and the report does not name them."""
+        self.checker, self._queues, self._asker = checker, queues, remotes
+
+    def has_keys(self, settings: Settings) -> bool:
+        """Counting those that ought to be there and are out of order."""
+        remotes, notes = self._remotes(settings)
+        return bool(self.checker.shares or self.checker.broken or _servers(remotes)) or any(
+            note.is_gap for note in notes
+        )
+
+    def require_keys(self, settings: Settings) -> None:
+        if not self.has_keys(settings):
+            self.checker.require_keys()
+
+    async def check(
+        self, document: Document, settings: Settings, on_progress: Progress | None = None
+    ) -> Report:
+        refuse_if_too_long(document.prose.text)  # Now, not after a wait in the queue of the longest.
+        if not self.checker.shares:
+            self.require_keys(settings)
+        (remotes, notes), rate = self._remotes(settings), settings.false_alarm
+        here, each_server = shares_with_servers(
+            len(self.checker.keys), len(self.checker.catalogue), _servers(remotes)
+        )
+        local = await self._check_here(document, settings, rate * here, on_progress)
+        if not (remotes and self._asker):
+            return amended(local, local.keys, local.spans, notes) if notes else local
+        if local.helper == "pending":
+            # A full check follows, and the text need not travel twice.
+            answers = [not_asked(remote, "It is asked in the full check.") for remote in remotes]
+        else:
+            answers = await self._asker.ask(remotes, document.prose, settings.ignore, rate * each_server)
+        return merged(local, here, answers, each_server, rate)
+
+    async def check_or_incomplete(
+        self, document: Document, settings: Settings, on_progress: Progress | None = None
+    ) -> Report:
+        """For where the text, or a quote's own verdict, is wanted even if no mark can be looked for just now."""
+        try:
+            return await self.check(document, settings, on_progress)
+        except WmlensError as error:
+            self.require_keys(settings)
+            note = NotChecked(kind="content", name="The document", why=error.sentences)
+            if isinstance(error, Refusal):
+                note = NotChecked(kind="remote", name="The shared server", why=error.sentences)
+            return await self._unchecked(document, [note], settings.false_alarm)
+
+    def check_all(
+        self, documents: Iterable[Document | Failure], settings: Settings, on_progress: Progress | None = None
+    ) -> Iterator[tuple[Document | Failure, Report | Failure]]:
+        """For a caller with no event loop: each document with its result, in order."""
+
+        async def result(document: Document | Failure) -> Report | Failure:
+            if isinstance(document, Failure):
+                return document
+            try:
+                return await self.check_or_incomplete(document, settings, on_progress)
+            except WmlensError as error:
+                return Failure(source=document.source, error=str(error))
+
+        # On a thread of its own, so that no remote's time runs out while the caller reads a file or prints.
+        loop, finished = asyncio.new_event_loop(), asyncio.Event()
+
+        def serve() -> None:
+            with asyncio.Runner(loop_factory=lambda: loop) as runner:
+                runner.run(finished.wait())
+
+        threading.Thread(target=serve, name="checks", daemon=True).start()
+        try:
+            yield from in_order(
+                lambda document: asyncio.run_coroutine_threadsafe(result(document), loop), documents
+            )
+        finally:
+            loop.call_soon_threadsafe(finished.set)
+
+    def recorder(self, settings: Settings) -> "Recorder":
+        from wmcore.provenance.records.making import Recorder
+
+        return Recorder(self.checker.keys + self.checker.catalogue, ignore=settings.ignore)
+
+    async def _check_here(
+        self, document: Document, settings: Settings, false_alarm: float, on_progress: Progress | None
+    ) -> Report:
+        """The helper model works in a queue of its own, so that quick checks never wait behind it."""
+        if not self.checker.shares:
+            return await self._unchecked(document, self.checker.not_checked, settings.false_alarm)
+
+        def check(progress: Progress, quick: bool) -> Report:
+            return self.checker.check(
+                document.prose,
+                source=document.source,
+                ignore=settings.ignore,
+                false_alarm=false_alarm,
+                quick=quick,
+                progress=progress,
+            )
+
+        queue = queue_for(len(document.prose.text) + len(settings.ignore))
+        report = await self._queues.run(queue, partial(check, quick=True), on_progress)
+        if report.helper == "pending" and not settings.quick:
+            return await self._queues.run("slow", partial(check, quick=False), on_progress)
+        return report
+
+    async def _unchecked(self, document: Document, notes: list[NotChecked], false_alarm: float) -> Report:
+        """All that needs no key."""
+        return await self._queues.run(
+            queue_for(len(document.prose.text)),
+            lambda _: report_of(
+                document.prose, [], [], notes, source=document.source, false_alarm=false_alarm
+            ),
+        )
+
+    def _remotes(self, settings: Settings) -> tuple[list[Remote], list[NotChecked]]:
+        """Those to ask, and notes on the others."""
+        try:
+            remotes = store.load() if self._asker else []
+        except WmlensError as error:
+            why, unasked = error.sentences, not settings.remotes
+            return [], [NotChecked(kind="remote", name="Your remotes", why=why, on_purpose=unasked)]
+        if settings.remotes:
+            return remotes, []
+        why = "It was not asked. Text is sent to a remote only on an explicit check."
+        return [], [note for remote in remotes for note in not_asked(remote, why).notes]
+
+
+def _servers(remotes: list[Remote]) -> int:
+    return sum(remote.kind == "shared" for remote in remotes)

@@ -1,0 +1,1 @@
+"""One run: the trials of a set of keys, running them, and the report."""

@@ -1,0 +1,90 @@
+"""Drawing a found passage anew, from each sentence's evidence with noise added.
+
+Rounding or shifting the true edges would not do. A text can be built so that one token decides between two
+places that lie far apart, and the edge would then read that token out.
+"""
+
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass
+
+import numpy as np
+
+from wmcore.arrays import Floats
+from wmcore.check.member_view.noise import Noise
+from wmcore.check.member_view.question import Question
+from wmcore.check.trials import Trial
+from wmcore.evidence.budget import NOISE_SIGMA, Budget
+from wmcore.evidence.finding import Reading
+from wmcore.evidence.passages import DROP
+from wmcore.evidence.repeats import Repeats
+from wmcore.formats.scheme import Scheme, windows_of
+from wmcore.rng.digest import digest
+from wmcore.text.tokens.encoding import Tokens
+
+_TOKENS_A_DRAW = 20
+"""A longer sentence gets more noise, or a probe could be repeated until it stood out."""
+_FORGOTTEN = 256
+"""A repeat counts again after this many tokens, so that a long essay does not mask a passage."""
+_STANDS_ALONE = 15.0
+"""In nats."""
+
+
+@dataclass(frozen=True)
+class _Run:
+    first: int
+    stop: int
+    nats: float
+
+
+class Edges:
+    """Of one key's passages in one text."""
+
+    def __init__(self, trials: list[Trial], question: Question, noise: Noise, budget: Budget) -> None:
+        self._sentences = question.sentences
+        tokens, nats = _evidence(trials, question, budget)
+        which = np.searchsorted(self._sentences.starts[1:], tokens.bounds[:, 1] - 1, side="right")
+        count = len(self._sentences.starts)
+        spreads = NOISE_SIGMA * np.sqrt(np.maximum(1, np.bincount(which, minlength=count) / _TOKENS_A_DRAW))
+        draws = np.array([noise.normal("sentence", place) for place in range(count)])
+        self._nats = np.bincount(which, nats, count) + spreads * draws
+        self._runs = _runs(self._nats)
+
+    def redrawn(self, start: int, end: int) -> list[tuple[int, int]]:
+        """The stretches of the source to show for a passage. There is at least one."""
+        first, stop = self._sentences.touching(start, end)
+        after = bisect_right(self._runs, first, key=lambda run: run.stop)
+        runs = self._runs[after : bisect_left(self._runs, stop, key=lambda run: run.first)]
+        if not runs:
+            best = first + int(self._nats[first:stop].argmax())
+            return [self._sentences.in_source(best, best + 1)]
+        enough = min(_STANDS_ALONE, max(run.nats for run in runs))
+        return [self._sentences.in_source(run.first, run.stop) for run in runs if run.nats >= enough]
+
+
+def _evidence(trials: list[Trial], question: Question, budget: Budget) -> tuple[Tokens, Floats]:
+    """Each token's, under the trial that fits best. It drifts down over unmarked text."""
+    tokenizer = trials[0].tokenizer
+    tokens = tokenizer.encode(question.readings[0].text)
+    ignored = [tokenizer.encode(question.ignored.text).ids] if question.ignore else []
+    finding, test = min(
+        ((t.test.run([Reading(tokens)], budget, ignored)[0], t.test) for t in trials),
+        key=lambda pair: pair[0].log_p,
+    )
+    if not isinstance(test.scheme, Scheme):
+        return tokens, finding.nats - test.gain / 3
+    previous = Repeats.among(digest(windows_of(tokens.ids, test.scheme.context).copy())).previous
+    return tokens, finding.nats * ((previous < 0) | (np.arange(len(previous)) - previous > _FORGOTTEN))
+
+
+def _runs(nats: Floats) -> list[_Run]:
+    """The stretches of highest sum. One is over when its sum has been used up, or has fallen far."""
+    runs, first, stop, total, top = [], 0, 0, 0.0, 0.0
+    for after, value in enumerate([*nats.tolist(), -np.inf], 1):
+        total += value
+        if total > top:
+            top, stop = total, after
+        if total <= max(0.0, top - DROP):
+            if top:
+                runs.append(_Run(first, stop, top))
+            first, total, top = after, 0.0, 0.0
+    return runs

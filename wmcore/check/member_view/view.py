@@ -1,0 +1,189 @@
+"""A check whose report is noised and coarse.
+
+The noise moves the threshold before the check, so that every decision inside it is noised too: the verdict,
+which passages stand, and whether the mark is thin. The report is then built anew, field by field. A field
+that is not named here keeps its default, and so tells nothing.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cache, partial
+
+import numpy as np
+
+from wmcore.check.keyring import Keyring
+from wmcore.check.member_view.edges import Edges
+from wmcore.check.member_view.noise import Noise
+from wmcore.check.member_view.question import Question
+from wmcore.check.reporting import report_of
+from wmcore.check.results import results_of, settings_not_tried
+from wmcore.check.running import Progress, run_trials
+from wmcore.check.spans import joined_spans
+from wmcore.check.trials import Trial
+from wmcore.evidence.budget import LOG_NOISE_PRICE, NOISE_SIGMA, Budget
+from wmcore.evidence.spelled_signature import SpelledSignatureTest
+from wmcore.formats.scheme import Scheme, windows_of
+from wmcore.report import KeyResult, NotChecked, Report, Span, log10_within
+from wmcore.rng.digest import digest
+from wmcore.text.prose import Prose
+from wmcore.text.quotes import Quotations
+from wmcore.text.tokens.encoding import Tokenizer
+from wmcore.text.tokens.letters import Letters
+
+STRONGEST = -12.0
+"""No log10 p is given below this, so a threshold cannot be put where a strongly marked text lies."""
+_GRADES = (STRONGEST, -9.0, -7.0)
+MOST_SPANS = 10
+"""Each span answers a question of its own, and one text can hold thousands."""
+
+_MORE_SPANS = NotChecked(
+    kind="content",
+    on_purpose=True,
+    name="Further passages",
+    why=f"A shared server shows at most {MOST_SPANS}, and this text has more. Check it in parts to see them.",
+)
+NO_OWN_KEY = NotChecked(
+    kind="key", name="the server's own", why="The server has no key of its own. Tell its operator."
+)
+_OPERATOR_KNOWS = "The server could not check this. Its operator can see why."
+_TELL_OPERATOR = "The server cannot use that key. Tell its operator, who can see why."
+
+
+def member_report(
+    keyring: Keyring,
+    secret: bytes,
+    question: Question,
+    *,
+    source: str = "",
+    progress: Progress = lambda _: None,
+) -> Report:
+    """The helper model is never run: how long it took would show which texts were nearly found."""
+    # Under one draw, two values of `ignore` would compare parts of a text with no noise between them.
+    noise = Noise(secret, question.readings[0].text.strip(), question.ignored.text.strip())
+    threshold = min(question.rate * noise.leeway, 0.5)
+    findings = run_trials(
+        keyring.shares, question.trimmed, threshold, ignore=question.ignore, progress=progress
+    )
+    plain_keys, plain_spans = results_of(findings, keyring, question.prose.source, threshold)
+    grading = _Grading(log10_within(question.rate), math.log10(noise.leeway))
+    keys = _keys(keyring, question, plain_keys, bool(plain_spans), grading)
+    standing = _standing(plain_spans, noise, grading)
+    spans = _merged(_in_sentences(standing, keyring, question, noise), question.prose)
+    shown = sorted(spans, key=lambda span: (span.log10_p, span.start))[:MOST_SPANS]
+    notes = _without_reasons(settings_not_tried(findings, keyring) + keyring.not_checked)
+    notes = [_MORE_SPANS] * (len(spans) > MOST_SPANS) + [NO_OWN_KEY] * lacks_own_key(keyring) + notes
+    return report_of(question.trimmed, keys, shown, notes, source=source, false_alarm=question.rate)
+
+
+def lacks_own_key(keyring: Keyring) -> bool:
+    """Members ask a server for the sake of its own keys, so the catalogue alone is no full check."""
+    return not (keyring.keys or keyring.broken)
+
+
+@dataclass(frozen=True)
+class _Grading:
+    log10_rate: float
+    log10_leeway: float
+
+    def passes(self, log10_p: float) -> bool:
+        return log10_p - self.log10_leeway <= self.log10_rate + 1e-9
+
+    def grade(self, log10_p: float) -> float:
+        """Of evidence that passes: the noised p-value, rounded towards the likelier."""
+        reached = (grade for grade in _GRADES if log10_p - self.log10_leeway <= grade)
+        return min([self.log10_rate, *reached])
+
+
+def _keys(
+    keyring: Keyring, question: Question, plain: list[KeyResult], any_found: bool, grading: _Grading
+) -> list[KeyResult]:
+    """The plain report's order, and its counts of tokens, depend on the key or on the noise."""
+    trials = {trial.key.name: trial for trial in reversed(keyring.shares)}
+    tokens_in = cache(partial(_tokens_in, question))
+    keys = []
+    for key in plain:
+        trial, found = trials[key.name], any_found and grading.passes(key.log10_p)
+        budget = Budget(math.log(question.rate) - LOG_NOISE_PRICE, keyring.shares[trial])
+        scheme = trial.test.scheme
+        keys.append(
+            KeyResult(
+                name=key.name,
+                log10_p=grading.grade(key.log10_p) if found else 0.0,
+                tokens_scored=tokens_in(
+                    trial.tokenizer, scheme.context if isinstance(scheme, Scheme) else None
+                ),
+                tokens_needed=trial.test.tokens_needed(budget),
+                own=key.own,
+                published=key.published,
+                may_be_forged=found and key.may_be_forged,
+                opening_signed=key.opening_signed,
+            )
+        )
+    return sorted(keys, key=lambda key: (key.log10_p, key.name))
+
+
+def _tokens_in(question: Question, tokenizer: Tokenizer | Letters, context: int | None) -> int:
+    """Distinct windows of tokens. Distinct pivots would show which windows the key hashes alike."""
+    texts = question.readings[0].text, question.ignored.text
+    if context is None:
+        return len(tokenizer.encode(texts[0]).ids)
+    own, ignored = (digest(windows_of(tokenizer.encode(t).ids, context)[context:].copy()) for t in texts)
+    return len(np.setdiff1d(own, ignored))
+
+
+def _standing(spans: list[Span], noise: Noise, grading: _Grading) -> list[Span]:
+    """Passages share the threshold's draw, so each gets another, which only ever weakens it. The strongest
+    then stands whatever it drew, so that the verdict pays nothing."""
+    weakened = [
+        (span.log10_p + abs(noise.normal("passage", place)) * NOISE_SIGMA / math.log(10), place)
+        for place, span in enumerate(spans)
+    ]
+    return [
+        spans[place].model_copy(update={"log10_p": grading.grade(log10_p if rank else spans[place].log10_p)})
+        for rank, (log10_p, place) in enumerate(sorted(weakened))
+        if not rank or grading.passes(log10_p)
+    ]
+
+
+def _in_sentences(spans: list[Span], keyring: Keyring, question: Question, noise: Noise) -> list[Span]:
+    trials: dict[str, list[Trial]] = {}
+    for trial in keyring.shares:
+        trials.setdefault(trial.key.name, []).append(trial)
+
+    @cache
+    def edges_of(key: str) -> Edges:
+        return Edges(trials[key], question, noise, Budget(math.log(question.rate)))
+
+    def stretches(span: Span) -> list[tuple[int, int]]:
+        sentences = question.sentences
+        # A thin span is the whole text, and the key that checks a signature is no secret.
+        if span.thin or isinstance(trials[span.key][0].test, SpelledSignatureTest):
+            return [sentences.in_source(*sentences.touching(span.start, span.end))]
+        return edges_of(span.key).redrawn(span.start, span.end)
+
+    return [
+        Span(start=start, end=end, key=span.key, log10_p=span.log10_p, thin=span.thin, coarse=True)
+        for span in spans
+        for start, end in stretches(span)
+    ]
+
+
+def _merged(spans: list[Span], prose: Prose) -> list[Span]:
+    """Redrawing can make one key's spans meet, and can move a span out of its quotation marks."""
+    by_key: dict[str, list[Span]] = {}
+    for span in spans:
+        by_key.setdefault(span.key, []).append(span)
+    quotations = Quotations(prose.source if spans else "")
+    return [
+        span.model_copy(update={"quoted": quotations.cover(span.start, span.end)})
+        for own in by_key.values()
+        for span in joined_spans(own, prose.source)
+    ]
+
+
+def _without_reasons(notes: list[NotChecked]) -> list[NotChecked]:
+    """A reason can name the server's files, or a key's settings."""
+    return [
+        note.model_copy(update={"why": _TELL_OPERATOR if note.is_gap else _OPERATOR_KNOWS})
+        for note in sorted(notes, key=lambda note: note.name)
+    ]

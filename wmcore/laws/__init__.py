@@ -1,0 +1,1 @@
+"""How each kind of mark shows in a token's pivot, and the priors that this is averaged under."""

@@ -1,0 +1,32 @@
+"""A share of the vocabulary is green, and the mark adds a bias to green tokens' logits."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from wmcore.arrays import Array, Floats
+from wmcore.laws.law import GRID, Law, Null, z_score
+
+
+@dataclass(frozen=True)
+class GreenList(Law):
+    """A pivot is whether the token is green."""
+
+    share: float
+    bias: float
+
+    def ratios(self, pivots: Array) -> Floats:
+        # A larger bias is a hard list, whose red tokens all come from edits.
+        boost = np.exp(min(self.bias, 10.0) * (1 - GRID))
+        by_colour: Floats = np.stack([np.ones_like(boost), boost]) / (1 - self.share + self.share * boost)
+        return by_colour[pivots.astype(np.intp)]
+
+    def null(self) -> Null:
+        return Null(np.array([False, True]), np.array([1 - self.share, self.share]))
+
+    def classic(self, pivots: Array) -> Floats:
+        return pivots.astype(np.float64)
+
+    def figures(self, pivots: Array) -> dict[str, float]:
+        z = z_score(self.classic(pivots), self.share, self.share * (1 - self.share))
+        return {"green share": float(pivots.mean()), "z": z}

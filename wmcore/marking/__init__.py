@@ -1,0 +1,1 @@
+"""What each law does to the next token, in numpy."""

@@ -1,0 +1,1 @@
+"""From text to tokens: finding tokenizers, and encoding with them."""
