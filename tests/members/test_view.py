@@ -71,7 +71,7 @@ def test_keys_that_are_not_found_come_by_name():
 def test_guessed_settings_and_the_servers_own_troubles_stay_private(vector):
     fields = vector("transformers-kgw-lefthash")
     params = {name: value for name, value in fields["key"]["params"].items() if name != "rng"}
-    broken = [NotChecked(name="old", why="/srv/keys/old.json cannot be read")]
+    broken = [NotChecked(kind="key", name="old", why="/srv/keys/old.json cannot be read")]
     guessing = Checker([fields["key"] | {"params": params}], helper=False, not_checked=broken)
     marked = next(case["text"] for case in fields["cases"] if case["watermarked"])
     assert guessing.check(marked).keys[0].guessed

@@ -162,7 +162,7 @@ def test_a_class_is_saved_and_verified(run, essay):
     Path("other.txt").write_text("Other words.")
     check = ("check", *KEY, "essay.txt", "copy.txt", "--report", "r.html", "--csv", "r.csv")
     run(*check)
-    assert "is also in 1 other submission" in run(*check, "--record", "records.json")
+    assert "is also in 1 other submission" in run(*check, "--record", "records.json", "--replace")
     assert "Public libraries offer" in Path("r.html").read_text(encoding="utf-8")
     assert len(Path("r.csv").read_bytes().splitlines()) == 3
     assert run("verify", "records.json").count("Record intact") == 2

@@ -11,7 +11,8 @@ from tests.support.daemon import EXAMPLE_KEY
 from wmcore import Key
 from wmcore.keys import catalogue, store
 from wmcore.text.tokens import tokenizers
-from wmserver.service.key_watcher import Detector
+from wmserver.daemon.problems import explained
+from wmserver.service.key_watcher import KeyWatcher
 
 
 @pytest.fixture
@@ -40,24 +41,24 @@ def test_the_users_own_keys_do_not_wait_for_it(finish_download):
     store.add(Key.load(EXAMPLE_KEY))
 
     async def run():
-        detector = Detector()
-        detector.warm_up()
-        early = await detector.ready()
+        watcher = KeyWatcher(helper=True, on_error=explained)
+        watcher.warm_up()
+        early = await watcher.ready()
         assert (len(early.keys), len(early.catalogue), len(early.not_checked)) == (1, 0, 1)
         finish_download()
-        while detector.downloading:
+        while watcher.downloading:
             await asyncio.sleep(0.01)
-        assert (await detector.ready()).catalogue
+        assert (await watcher.ready()).catalogue
 
     asyncio.run(run())
 
 
 def test_someone_without_keys_waits_for_it(finish_download):
     async def run():
-        detector = Detector()
-        detector.warm_up()
-        assert not (await detector.current()).catalogue
+        watcher = KeyWatcher(helper=True, on_error=explained)
+        watcher.warm_up()
+        assert not (await watcher.current()).catalogue
         asyncio.get_running_loop().call_later(0.1, finish_download)
-        assert (await detector.ready()).catalogue
+        assert (await watcher.ready()).catalogue
 
     asyncio.run(run())

@@ -17,7 +17,12 @@ from wmserver.classroom.submission import Submission
 @pytest.fixture(scope="module")
 def checked():
     checker = Checker([EXAMPLE_KEY])
-    return lambda source, text: Submission.of(Prose.of(text), checker.check(text, source=source))
+
+    def check(source, text, *unread):
+        prose = Prose(text, text, unread=unread)
+        return Submission.of(prose, checker.check(prose, source=source))
+
+    return check
 
 
 @pytest.mark.parametrize(
@@ -111,8 +116,7 @@ def test_the_csv_has_a_row_for_each_result(checked):
 
 
 def test_a_students_report_names_nobody_else_and_owns_up_to_what_was_left_out(checked):
-    unread = Failure(source="Student A.pdf", error="Page 2 is a scan.")
-    results = [checked("Student A.pdf", ESSAY), unread, checked("Student B.txt", ESSAY)]
+    results = [checked("Student A.pdf", ESSAY, "Page 2 is a scan."), checked("Student B.txt", ESSAY)]
     report = printable_report(results, only=0, ignored=True)
     assert "Student B" not in report
     for said in ("Student A", "1 other submission", "Page 2 is a scan.", "was left out", "does not show"):

@@ -52,7 +52,7 @@ def test_empty_paragraphs_are_the_blank_lines_of_pasted_text():
 
 def test_short_paragraphs_are_also_read_without_blank_lines():
     read = readings(prose_in("a.docx", docx(paragraphs("One.", "Two."))))
-    assert [prose.text for prose, _ in read] == ["One.\n\nTwo.", "One.\nTwo."]
+    assert [prose.text for prose in read] == ["One.\n\nTwo.", "One.\nTwo."]
 
 
 def test_moves_and_removed_paragraph_marks_are_accepted():

@@ -5,7 +5,9 @@ import pytest
 
 from bench import copies
 from tests.text.samples import ESSAY, FILES, cleaned, error_in, prose_in, source_of
+from wmcore import Checker, wording
 from wmcore.text import limits
+from wmcore.text.documents import read_bytes
 from wmcore.text.files.pdf_layout import Line, prose_of_pages
 
 LONG_ESSAY = "\n\n".join(
@@ -89,3 +91,11 @@ def test_too_many_pages_are_refused(printed, monkeypatch):
 def test_threads_can_read_at_once(printed):
     with ThreadPoolExecutor(4) as pool:
         assert set(pool.map(lambda pdf: cleaned(prose_in("a.pdf", pdf)), [printed["short"]] * 16)) == {ESSAY}
+
+
+def test_a_partly_scanned_pdf_has_one_incomplete_result():
+    typed = "The library opened in spring, and the whole street came to see it. " * 6
+    pdf = copies.print_page(f'<p style="break-after: page">{typed}</p>{SCAN}')
+    ((_, report),) = Checker(["examples/key.json"], helper=False).check_all(read_bytes("a.pdf", pdf))
+    assert (report.verdict, [note.kind for note in report.gaps]) == ("incomplete", ["content"])
+    assert "Page 2 of the PDF is scanned" in wording.describe(report).headline

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.text.samples import source_of
+from wmcore.evidence.budget import reading_shares
 from wmcore.text.markup import prose_of
 from wmcore.text.prose import Prose
 from wmcore.text.readings import readings
@@ -41,9 +42,9 @@ def test_passes_of_edits_compose(source, data):
 @given(messy, st.sampled_from(["text", "html", "latex"]))
 def test_every_reading_of_any_text_maps_in_order_into_its_source(source, kind):
     read = readings(prose_of(source, kind))
-    assert sum(share for _, share in read) == pytest.approx(1)
-    assert len({prose.text for prose, _ in read}) == len(read) <= 3
-    for prose, _ in read:
+    assert sum(reading_shares(len(read))) == pytest.approx(1)
+    assert len({prose.text for prose in read}) == len(read) <= 3
+    for prose in read:
         assert prose.source == source
         assert b"\0" not in prose.text.encode()
         spans = [prose.to_source(at, at + 1) for at in range(len(prose.text))]
