@@ -33,7 +33,8 @@ async def check(session: Session, buffer: Buffer, at: Stretch | None) -> Any:
     note = verdict_note(report, buffer.draft)
     signed = [provenance.signature(report.signature).headline] if report.signature.state != "unsigned" else []
     subject = "Selection" if selection else "File"
-    session.say(" ".join([f"{subject}: {note.headline}", *signed, *note.details]))
+    kind = types.MessageType.Warning if report.gaps else types.MessageType.Info
+    session.say(" ".join([f"{subject}: {note.headline}", *signed, *note.details]), kind)
     return report.model_dump(mode="json")
 
 

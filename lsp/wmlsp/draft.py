@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from wmcore.evidence.budget import WHOLE_DRAFT, DraftBudget, sitting_share
 from wmcore.provenance.hidden import hidden_in
-from wmcore.report import Hidden, Report, Signature
+from wmcore.report import Hidden, NotChecked, Report, Signature
 from wmcore.text.limits import refuse_if_too_long
 from wmcore.text.prose import Prose
 from wmlsp import hidden
@@ -36,6 +36,8 @@ class Draft:
         self.signature = Signature()
         self.report: Report | None = None
         """Of the last check of the whole text. Its spans need not be among `marks`."""
+        self.later_gaps: list[NotChecked] = []
+        """What a window or a selection could not be checked for since then, beyond that report's own gaps."""
         self.history = history
         budget = false_alarm * sitting_share(history.sitting)
         self._for_whole = DraftBudget(budget * WHOLE_DRAFT)
@@ -53,6 +55,13 @@ class Draft:
     def wants_reading(self) -> bool:
         worth_it = self._for_whole.unchecked >= min(_WORTH_READING, max(1, len(self.text) // 100))
         return self._unsettled or worth_it
+
+    @property
+    def not_checked(self) -> list[NotChecked]:
+        """By all the checks that the status rests on. Of two notes on one name, the later counts."""
+        later = {gap.name for gap in self.later_gaps}
+        earlier = self.report.not_checked if self.report else []
+        return [*self.later_gaps, *(note for note in earlier if note.name not in later)]
 
     def edit(self, stretch: Stretch, new: str) -> None:
         edit = Edit.between(self.text[stretch.start : stretch.end], new, stretch.start)
@@ -120,6 +129,7 @@ class Draft:
                     self.marks.standing = [replace(mark, requested=False) for mark in self.marks.standing]
                     self._take_whole(excerpt, report, found, edits)
                 else:
+                    self._note_gaps(report)
                     self.marks.add(_followed(found, edits).standing)
                     self.hidden = hidden.joined(self.hidden, hidden.placed(excerpt, report, edits))
                 yield report
@@ -151,6 +161,7 @@ class Draft:
         found = self._admitted(excerpt, passages, level)
         self.marks.add(_weighed_in_draft(mark, excerpt) for mark in found)
         self._unsettled |= bool(report.spans) or report.helper == "pending" or self._keys != _names(report)
+        self._note_gaps(report)
 
     def _take_whole(self, excerpt: Excerpt, report: Report, found: list[Mark], edits: list[Edit]) -> None:
         is_last_word = not edits and report.helper != "pending"
@@ -158,7 +169,7 @@ class Draft:
         self.marks = _followed(found, edits)
         self.marks.add(kept)
         self.hidden = hidden.placed(excerpt, report, edits)
-        self.report = report
+        self.report, self.later_gaps = report, []
         self.signature = Signature() if edits else report.signature
         self._unsettled = not is_last_word
 
@@ -188,6 +199,12 @@ class Draft:
         self._for_windows.written += edit.size
         for edits in self._followers.values():
             edits.append(edit)
+
+    def _note_gaps(self, of_part: Report) -> None:
+        """Only a check of the whole text can close a gap, so any change in them calls for one."""
+        known = [*(self.report.gaps if self.report else []), *self.later_gaps]
+        self.later_gaps += [gap for gap in of_part.gaps if gap not in known]
+        self._unsettled |= of_part.gaps != known
 
     def _note_keys(self, report: Report) -> int:
         """To a key that was just added, all of the text is new. Gives the characters that this adds."""

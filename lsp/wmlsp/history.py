@@ -15,6 +15,7 @@ Print = frozenset[int]
 """Checksums of about one in four of a passage's four-word runs. With all of them, the words could be chained."""
 
 _WORD = re.compile(r"[\u3040-\u9fff]|\w+")
+"""Stored prints rest on this very pattern: another would forget dismissals."""
 _RUN = 4
 _ONE_IN = 4
 _OPENING = 20_000

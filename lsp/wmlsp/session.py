@@ -1,6 +1,5 @@
 """The server's state, and all that it sends unasked."""
 
-import asyncio
 from contextlib import suppress
 from importlib.metadata import version
 from operator import attrgetter
@@ -10,12 +9,11 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from wmcore.errors import WmlensError
-from wmcore.report import NotChecked
-from wmcore.wording import key_names
+from wmcore.wording import left_out
 from wmlsp.buffer import Buffer
+from wmlsp.draft import Draft
 from wmlsp.messages import plain
 from wmlsp.settings import Settings
-from wmserver.client import AsyncClient
 
 STATUS = "wmlens/status"
 
@@ -33,8 +31,6 @@ class Session(LanguageServer):
         self.settings = Settings()
         self.buffers: dict[str, Buffer] = {}
         self._problems: set[str] = set()
-        self._not_checked: list[NotChecked] = []
-        self._asking: asyncio.Task[None] | None = None
         self._hinted: set[str] = set()
         """The documents that were last shown with hidden characters."""
 
@@ -84,9 +80,8 @@ class Session(LanguageServer):
         self._refresh_hints(buffer)
         if buffer.watcher.problem:
             self._warn_once(buffer.watcher.problem)
-        elif buffer.draft.report and buffer.draft.report.not_checked != self._not_checked:
-            self._not_checked = buffer.draft.report.not_checked
-            self._asking = asyncio.create_task(self._warn_of_unusable_keys())
+        else:
+            self._warn_of_unusable_keys(buffer.draft)
 
     def show_status(self, buffer: Buffer) -> None:
         if self.wants_status:
@@ -100,11 +95,12 @@ class Session(LanguageServer):
             self._problems.add(problem)
             self.say(problem, types.MessageType.Error)
 
-    async def _warn_of_unusable_keys(self) -> None:
+    def _warn_of_unusable_keys(self, draft: Draft) -> None:
         """Without a status bar, a key that failed to load would look like a key that found nothing."""
-        with suppress(WmlensError):  # The next check will say why.
-            for key in (await AsyncClient().keys()).unusable:
-                self._warn_once(f"The {key_names([key.name])} cannot be used, so it is left out. {key.why}")
+        if draft.report:
+            for note in draft.not_checked:
+                if note.kind == "key":
+                    self._warn_once(left_out(note, draft.report))
 
     def _refresh_hints(self, buffer: Buffer) -> None:
         if not (buffer.draft.hidden or buffer.uri in self._hinted) or self.wants_status:

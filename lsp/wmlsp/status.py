@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Literal
 
 from wmcore import wording
+from wmcore.check.reporting import amended
 from wmcore.provenance import wording as provenance
 from wmcore.report import Report, Verdict
 from wmlsp.draft import Draft
@@ -14,8 +15,6 @@ from wmlsp.watcher import Watcher
 
 State = Verdict | Literal["checking", "unchecked", "error"]
 
-_SECRET = {vendor.name for vendor in wording.VENDORS}
-
 
 def status_of(watcher: Watcher, dismissals: Dismissals) -> tuple[State, Note]:
     draft = watcher.draft
@@ -25,10 +24,15 @@ def status_of(watcher: Watcher, dismissals: Dismissals) -> tuple[State, Note]:
         return "error", Note("Not checked", watcher.problem)
     if draft.marks.standing:
         return "found", _with_provenance(_found(draft, dismissals), draft)
+    if watcher.failed_request:
+        return "error", Note("Not checked", watcher.failed_request)
     if draft.report is None or draft.marks.doubtful:
         why = CODE_ON_REQUEST if draft.language.kind == "code" else ON_REQUEST
         return "unchecked", _with_provenance(Note("Not checked", why, cautions_for(draft)), draft)
-    report = _without_marks(draft.report)
+    # What a single check would have reported may fall short of the draft's stricter level.
+    report = amended(
+        draft.report.model_copy(update={"not_checked": []}), draft.report.keys, [], draft.not_checked
+    )
     note = verdict_note(report, draft, *[STRICTER] * watcher.is_live)
     if report.verdict == "not_found" and len(report.keys) > 1:
         _, *of_remotes = note.label.split("; ")
@@ -37,7 +41,7 @@ def status_of(watcher: Watcher, dismissals: Dismissals) -> tuple[State, Note]:
 
 
 def verdict_note(report: Report, draft: Draft, *more: str) -> Note:
-    missed = [entry.name for entry in report.not_checked if entry.name not in _SECRET]
+    missed = [entry.name for entry in wording.footnotes(report)]
     also = [f"Not checked: {'; '.join(missed)}."] if missed and report.verdict != "found" else []
     return Note.of(wording.describe(report), *cautions_for(draft), *also, *more)
 
@@ -49,15 +53,10 @@ def _found(draft: Draft, dismissals: Dismissals) -> Note:
     keys = {key.name: key for mark in marks for key in mark.report.keys if key.name == mark.span.key}
     together = {"spans": spans, "keys": [*keys.values()], "log10_p": min(span.log10_p for span in spans)}
     remotes = draft.report.remotes if draft.report and not draft.marks.doubtful else []
-    note = verdict_note(marks[0].report.model_copy(update=together | {"remotes": remotes}), draft)
+    latest = {"remotes": remotes, "not_checked": draft.not_checked}
+    note = verdict_note(marks[0].report.model_copy(update=together | latest), draft)
     dismissed = sum(dismissals.cover(mark.print) for mark in marks)
     return replace(note, label=f"{note.label} ({dismissed} dismissed)") if dismissed else note
-
-
-def _without_marks(report: Report) -> Report:
-    """What a single check would have reported may fall short of the draft's stricter level."""
-    long_enough = any(key.tokens_scored >= key.tokens_needed for key in report.keys)
-    return report.model_copy(update={"spans": [], "verdict": "not_found" if long_enough else "too_short"})
 
 
 def _with_provenance(note: Note, draft: Draft) -> Note:

@@ -24,6 +24,8 @@ class Watcher:
         self.is_live = is_live
         self.problem: str | None = None
         """Why the last check failed, if it did."""
+        self.failed_request: str | None = None
+        """Why the check that the user asked for failed, until another check succeeds."""
         self._draw: Callable[[], None] | None = show
         self._drawn = asyncio.Event()
         self._debounce = debounce
@@ -58,10 +60,13 @@ class Watcher:
         self._show()
         try:
             async for report in self.draft.check_requested(selection, checks.on_request):
-                self.problem = None
+                self.problem = self.failed_request = None
                 if report.helper == "pending":
                     self._show()
             return report
+        except Exception as error:
+            self.failed_request = _cause(error)
+            raise
         finally:
             self._requests -= 1
             self._show()
@@ -107,7 +112,7 @@ class Watcher:
         self._drawn.set()
 
     def _succeeded(self) -> None:
-        self.problem = None
+        self.problem = self.failed_request = None
         self._show()
 
     def _start(self, work: Callable[[], Awaitable[None]]) -> asyncio.Task[None]:
@@ -122,10 +127,14 @@ class Watcher:
             try:
                 await work()
                 return
-            except (WmlensError, OSError) as error:
-                self.problem = str(error)
             except Exception as error:
-                _log.exception("A check failed")
-                self.problem = f"The check failed with {type(error).__name__}. The server's log says more."
+                self.problem = _cause(error)
             self._show()
             await asyncio.sleep(pause)
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, WmlensError | OSError):
+        return str(error)
+    _log.error("A check failed", exc_info=error)
+    return f"The check failed with {type(error).__name__}. The server's log says more."

@@ -26,10 +26,10 @@ async def test_from_no_key_through_a_dead_daemon_to_a_new_key(env, tmp_path):
         await until(lambda: editor.client.messages)
         assert "wmlens keys add" in editor.client.messages[0].message
 
-        (tmp_path / "keys/example.json").write_bytes(EXAMPLE_KEY.read_bytes())
         (tmp_path / "keys/damaged.json").write_text("{")
-        await until(lambda: tab.statuses[-1].state == "not_found")
-        assert any(line.startswith("Not checked: damaged") for line in tab.statuses[-1].details)
+        (tmp_path / "keys/example.json").write_bytes(EXAMPLE_KEY.read_bytes())
+        await until(lambda: tab.statuses[-1].state == "incomplete")
+        assert "damaged.json" in tab.statuses[-1].details[0]
 
         killed = daemon_in(env).pid
         os.kill(killed, signal.SIGKILL)
@@ -37,9 +37,43 @@ async def test_from_no_key_through_a_dead_daemon_to_a_new_key(env, tmp_path):
         assert (await tab.settled()).state == "found"
         assert daemon_in(env).pid != killed
         (warning,) = editor.client.messages[1:]
-        assert warning.message.startswith("The key “damaged” cannot be used")
+        assert warning.message.startswith("The key “damaged” was not checked")
 
         (tmp_path / "keys/other.json").write_text(json.dumps(OTHER_KEY))
         tab.append(" ")
         await until(lambda: len(tab.shown()) == 2)
         assert is_about(tab.shown()[0], OTHER_PASSAGE)
+
+
+@pytest.mark.asyncio
+async def test_a_key_that_breaks_while_typing_makes_the_draft_incomplete_until_it_is_mended(env, tmp_path):
+    (tmp_path / "keys/example.json").write_bytes(EXAMPLE_KEY.read_bytes())
+    (tmp_path / "keys/other.json").write_text(json.dumps(OTHER_KEY))
+    async with editor_with(env) as editor:
+        tab = await editor.checked(LONG_ESSAY.replace(PASSAGE, ""))
+        assert tab.statuses[-1].state == "not_found"
+
+        (tmp_path / "keys/example.json").write_text("{")
+        tab.append(f"\n{PASSAGE}")
+        status = await tab.settled()
+        assert (status.state, status.label) == ("incomplete", "Incomplete")
+        assert "example.json" in status.details[0]
+
+        (tmp_path / "keys/other.json").unlink()
+        assert (await tab.run("wmlens.check"))["keys"] == []
+        assert tab.statuses[-1].state == "incomplete"
+
+        (tmp_path / "keys/example.json").write_bytes(EXAMPLE_KEY.read_bytes())
+        tab.append(" ")
+        await until(lambda: tab.statuses[-1].state == "found")
+
+
+@pytest.mark.asyncio
+async def test_a_requested_check_that_fails_does_not_leave_the_last_result_standing(env, tmp_path):
+    (tmp_path / "keys/example.json").write_bytes(EXAMPLE_KEY.read_bytes())
+    async with editor_with(env) as editor:
+        tab = await editor.checked(LONG_ESSAY.replace(PASSAGE, ""))
+        assert tab.statuses[-1].state == "not_found"
+        (tmp_path / "keys/example.json").unlink()
+        assert await tab.run("wmlens.check") is None
+        assert tab.statuses[-1].state == "error"

@@ -1,5 +1,7 @@
 """The packaged extension in real VS Code, in a workspace that is not trusted."""
 
+from pathlib import Path
+
 import pytest
 from playwright.sync_api import expect
 
@@ -123,3 +125,17 @@ def test_the_full_report_opens_beside_the_text(window):
     report = window.page.frame_locator("iframe.webview").last.frame_locator("#active-frame")
     expect(report.locator("body")).to_contain_text("example-tutor", **PATIENT)
     expect(report.locator("blockquote").first).to_have_css("background-color", "rgba(0, 0, 0, 0)")
+
+
+def test_a_damaged_key_shows_as_incomplete_and_a_click_checks_again(window, daemon_env):
+    damaged = Path(daemon_env["WMLENS_HOME"]) / "keys/damaged.json"
+    window.open("unmarked.md")
+    damaged.write_text("{")
+    try:
+        window.command("Watermark Lens: Check the File")
+        expect(window.status).to_have_text("Incomplete; hidden characters", **PATIENT)
+        expect(window.page.locator(".notifications-toasts")).to_contain_text("“damaged” was not checked")
+    finally:
+        damaged.unlink()
+    window.status.click()
+    expect(window.status).to_have_text("None of 2 keys; hidden characters", **PATIENT)

@@ -1,6 +1,6 @@
 import { NotificationType, type Range } from "vscode-languageclient/node";
 
-export type State = "checking" | "found" | "not_found" | "too_short" | "unchecked" | "error";
+export type State = "checking" | "found" | "not_found" | "too_short" | "incomplete" | "unchecked" | "error";
 
 export interface Highlight {
   range: Range;

@@ -8,12 +8,14 @@ const ICONS: Record<State, string> = {
   found: "eye",
   not_found: "circle-large-outline",
   too_short: "ellipsis",
+  incomplete: "warning",
   unchecked: "question",
   error: "error",
 };
 
 const BACKGROUNDS: Partial<Record<State, string>> = {
   found: "statusBarItem.warningBackground",
+  incomplete: "statusBarItem.errorBackground",
   error: "statusBarItem.errorBackground",
 };
 

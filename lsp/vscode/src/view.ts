@@ -50,7 +50,7 @@ export class View implements vscode.Disposable {
       const label = "Watermark Lens is not running";
       this.bar.show({ state: "error", label, details: [this.failure] }, "watermarkLens.restart");
     } else if (status) {
-      const needsCheck = status.state === "unchecked" || status.state === "error";
+      const needsCheck = ["unchecked", "incomplete", "error"].includes(status.state);
       this.bar.show(status, needsCheck ? "watermarkLens.checkFile" : "watermarkLens.openReport");
     } else {
       this.bar.hide();
