@@ -6,7 +6,7 @@ PIP := $(PYTHON) -m pip install --quiet --disable-pip-version-check
 PROGRAMS := chromium:chromium firefox-esr:firefox-esr Xvfb:xvfb xauth:xauth xdotool:xdotool npm:npm \
 	pdftotext:poppler-utils soffice:libreoffice-writer desktop-file-validate:desktop-file-utils openssl:openssl
 
-.PHONY: example test setup programs lint bench
+.PHONY: example test setup programs lint api-types bench
 
 example: .venv/.product
 	.venv/bin/wmlens check --key examples/key.json examples/essay.txt
@@ -16,13 +16,19 @@ example: .venv/.product
 test: example lint
 	$(PYTHON) -m pytest --numprocesses 2 --dist loadfile --reruns 1
 
-lint: setup extension-lint
+lint: setup extension-lint api-types
 	$(PYTHON) -m ruff check .
 	$(PYTHON) -m ruff format --check .
 	$(PYTHON) -m mypy
 	.venv/bin/lint-imports
 	npm run --silent lint
 	npm run --silent types
+
+# The types that the page and the browser extension are checked against.
+api-types: .venv/.dev node_modules/.package-lock.json
+	mkdir -p dist
+	$(PYTHON) -m tools.openapi > dist/openapi.json
+	node_modules/.bin/openapi-typescript dist/openapi.json --output dist/openapi.d.ts
 
 bench: .venv/.dev
 	$(PYTHON) -m bench $(NAMES)
