@@ -8,6 +8,7 @@ from tests.extension.chromium import chromium
 from tests.extension.sites import PASSAGE, html_of
 from tests.extension.user import Account
 from tests.members.servers import add_member
+from tests.support.classroom import UNMARKED
 from tests.support.daemon import home_with_keys, serving, wait_for
 from tests.support.firefox import firefox
 
@@ -56,3 +57,30 @@ def test_under_a_policy_the_server_takes_the_place_of_the_daemon(browser, school
         assert account.run("members", "revoke", name, WMLENS_HOME=str(school.home)).returncode == 0
         assert user.check()["trouble"]["kind"] == "token-refused"
         assert not (account.home / "daemon.json").exists()
+
+
+def test_a_stopped_server_makes_the_result_incomplete_until_it_is_back(user, visit, tmp_path):
+    home = home_with_keys(tmp_path)
+    with serving(home, "--shared") as server:
+        added = user.account.run("remotes", "add", "school", server.url, stdin=add_member(home, "teacher"))
+        assert added.returncode == 0
+    try:
+        visit(f"<article><p>{UNMARKED}</article>")
+        assert user.check()["result"]["report"]["verdict"] == "incomplete"
+        assert user.panel_text("h2").startswith("The remote “school” did not check the text.")
+        with serving(home, "--shared", "--port", str(server.port)):
+            user.press("Check again")
+            assert user.outcome()["result"]["report"]["verdict"] == "not_found"
+    finally:
+        user.account.run("remotes", "remove", "school")
+
+
+def test_a_damaged_key_file_is_named_in_the_headline(user, visit):
+    damaged = user.account.home / "keys/damaged.json"
+    damaged.write_text("{")
+    try:
+        visit(f"<article><p>{UNMARKED}</article>")
+        user.check()
+    finally:
+        damaged.unlink()
+    assert "damaged.json" in user.panel_text("[data-verdict=incomplete] h2")

@@ -1,4 +1,4 @@
-"""Someone who uses the extension. Each browser's rig supplies the clicks; what they lead to is read here."""
+"""Someone who uses the extension. Each browser's driver supplies the clicks; what they lead to is read here."""
 
 import os
 import subprocess

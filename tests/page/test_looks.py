@@ -85,7 +85,9 @@ def test_even_the_fullest_report_takes_one_page(blank, daemon, paper):
         report = result["report"]
         report["source"] = f"{'Long name ' * 30}{passages}.docx"
         report["spans"] = [report["spans"][0] | {"start": 0, "end": len(ESSAY), "quoted": True}] * passages
-        report["not_checked"] += [{"name": "Published keys for some other model", "why": ""}] * 9
+        report["not_checked"] += [
+            {"kind": "published", "name": "Published keys for some other model", "why": ""}
+        ] * 9
         report["keys"][0]["published"] = True
         return Submission.of(Prose.of(result["text"]), Report.model_validate(report))
 

@@ -2,7 +2,7 @@
 
 import { LONGEST_TEXT, Trouble } from "../common/trouble.js";
 
-/** @import { Frame, Part, Passage, Reader } from "../common/types.js" */
+/** @import { Frame, Part, Passage, PageScript } from "../common/types.js" */
 
 const PATIENCE_MS = 30_000;
 /** Chrome takes a highlight's background only from an author's sheet. Only a user's reaches into shadow roots. */
@@ -63,12 +63,12 @@ export async function restyle(target, wanted) {
 
 /**
  * @param {chrome.scripting.InjectionTarget} target
- * @param {keyof Reader} method
+ * @param {keyof PageScript} method
  * @param {unknown} [asked]
  * @returns {Promise<{frameId: number, result?: any}[]>}
  */
 function call(target, method, asked = {}) {
-  const func = (/** @type {keyof Reader} */ name, /** @type {any} */ argument) =>
+  const func = (/** @type {keyof PageScript} */ name, /** @type {any} */ argument) =>
     Reflect.get(globalThis, Symbol.for("wmlens"))?.[name](argument);
   return patiently(
     chrome.scripting.executeScript({ target, func, args: [method, asked], injectImmediately: true }),

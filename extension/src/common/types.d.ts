@@ -36,7 +36,7 @@ export interface Passage {
   paint: "mark" | "thin" | "quote";
 }
 
-export interface Reader {
+export interface PageScript {
   survey(): Survey;
   read(asked: { id: string; part: Part; symbols: boolean; longest: number }): Promise<string | Refusal>;
   paint(asked: { id: string; passages: Passage[] }): boolean;

@@ -10,25 +10,25 @@ import { exportAddress, exported } from "./google-docs.js";
 import { Painting } from "./painting.js";
 import { read, survey } from "./reading.js";
 
-/** @import { Reader } from "../common/types.js" */
+/** @import { PageScript } from "../common/types.js" */
 
 const WATCH_MS = 400;
 
 /** @type {{id: string, address?: string, painting: Painting} | undefined} */
 let latest;
 
-/** @type {Reader} */
-const reader = {
+/** @type {PageScript} */
+const script = {
   survey() {
-    reader.clear();
+    script.clear();
     return survey();
   },
 
   async read({ id, part, symbols, longest }) {
     const address = part === "google-doc" ? exportAddress() : undefined;
-    const flow = address ? undefined : read(part, { symbols });
-    const text = address ? await exported(address) : (flow?.text ?? "");
-    latest = { id, address, painting: new Painting(flow?.pieces ?? []) };
+    const written = address ? undefined : read(part, { symbols });
+    const text = address ? await exported(address) : (written?.text ?? "");
+    latest = { id, address, painting: new Painting(written?.pieces ?? []) };
     return typeof text === "string" && text.length > longest ? { refused: "too-long" } : text;
   },
 
@@ -61,7 +61,7 @@ function serve(port) {
 
 // A symbol, since any element with an id shows as a global of that name, even from here.
 if (!(Symbol.for("wmlens") in globalThis)) {
-  Reflect.set(globalThis, Symbol.for("wmlens"), reader);
+  Reflect.set(globalThis, Symbol.for("wmlens"), script);
   chrome.runtime.onConnect.addListener(serve);
   addEventListener("input", () => latest?.painting.dropEdited(), true);
 }

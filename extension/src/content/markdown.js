@@ -4,7 +4,7 @@
  */
 
 import { isBox, weight } from "./article.js";
-import { Flow, LINE, PARAGRAPH, SPACE } from "./flow.js";
+import { RunningText, LINE, PARAGRAPH, SPACE } from "./running-text.js";
 import { isTextLayer } from "./visible.js";
 
 /** @import { Box } from "./types.js" */
@@ -20,11 +20,11 @@ const PARAGRAPHS = "p, h1, h2, h3, h4, h5, h6, ul, ol, blockquote, pre, table, h
 export function markdown(box, { symbols }) {
   const writer = new Writer(symbols);
   writer.box(box);
-  return writer.flow;
+  return writer.written;
 }
 
 class Writer {
-  flow = new Flow();
+  written = new RunningText();
   #symbols;
   /** @type {Set<string>} The emphasis that is open. */
   #open = new Set();
@@ -42,14 +42,14 @@ class Writer {
    */
   box(box, parent) {
     const { element, style } = box;
-    if (element.localName === "br") return this.flow.lineBreak();
+    if (element.localName === "br") return this.written.lineBreak();
     if (isTextLayer(element, style)) return this.#layerLine(box);
     if (isInline(box)) return this.#inline(box, parent);
     const gap = gapAround(box, parent);
-    this.flow.gap(gap);
+    this.written.gap(gap);
     if (this.#symbols) this.#block(box);
     else this.#children(box);
-    this.flow.gap(gap);
+    this.written.gap(gap);
   }
 
   /** @param {Box} box */
@@ -59,9 +59,9 @@ class Writer {
       box.style.whiteSpaceCollapse !== "collapse" && (this.#open.has("`") || !box.children.some(isParagraph));
     for (const child of box.children) {
       if (isBox(child)) this.box(child, box);
-      else if (typeof child === "string") this.flow.symbols(child);
-      else if (keepsSpace) this.flow.verbatim(child);
-      else this.flow.words(child);
+      else if (typeof child === "string") this.written.symbols(child);
+      else if (keepsSpace) this.written.verbatim(child);
+      else this.written.words(child);
     }
   }
 
@@ -72,7 +72,7 @@ class Writer {
     if (/^h[1-6]$/.test(name)) this.#heading(box, Number(name[1]));
     else if (name === "ul" || name === "ol") this.#list(box);
     else if (name === "blockquote") this.#indented(box, "> ", "> ");
-    else if (name === "hr") this.flow.symbols("---");
+    else if (name === "hr") this.written.symbols("---");
     else if (name === "table" && isDataTable(box)) this.#table(box);
     else if (code) this.#fenced(code);
     else this.#children(box);
@@ -86,7 +86,7 @@ class Writer {
     const mark = this.#symbols && emphasis(box, parent);
     if (!mark || this.#open.has(mark) || this.#open.has("`")) return this.#children(box);
     this.#open.add(mark);
-    this.flow.between(mark, () => this.#children(box), mark);
+    this.written.between(mark, () => this.#children(box), mark);
     this.#open.delete(mark);
   }
 
@@ -95,16 +95,16 @@ class Writer {
    * @param {number} level
    */
   #heading(box, level) {
-    this.flow.between(`${"#".repeat(level)} `, () => this.#children(box));
+    this.written.between(`${"#".repeat(level)} `, () => this.#children(box));
   }
 
   /** @param {Box} list */
   #list(list) {
     const numbers = ordinals(list.element);
-    if (this.#lists > 0) this.flow.onlyGap(LINE);
+    if (this.#lists > 0) this.written.onlyGap(LINE);
     this.#lists += 1;
     for (const item of list.children.filter(isBox)) {
-      this.flow.gap(LINE);
+      this.written.gap(LINE);
       const marker = list.element.localName === "ol" ? `${numbers.get(item.element)}. ` : "- ";
       if (hasMarker(item)) this.#indented(item, marker, " ".repeat(marker.length));
       else this.box(item, list);
@@ -118,42 +118,42 @@ class Writer {
    * @param {string} later Begins the others.
    */
   #indented(box, first, later) {
-    const { flow } = this;
-    const outer = flow.indent;
-    flow.between(first, () => {
-      flow.indent += later;
+    const { written } = this;
+    const outer = written.indent;
+    written.between(first, () => {
+      written.indent += later;
       this.#children(box);
     });
-    flow.indent = outer;
+    written.indent = outer;
   }
 
   /** @param {Box} code */
   #fenced(code) {
     const language = /\blanguage-(\S+)/.exec(code.element.className)?.[1] ?? "";
     this.#open.add("`");
-    this.flow.between("```" + language + LINE, () => this.#children(code));
+    this.written.between("```" + language + LINE, () => this.#children(code));
     this.#open.delete("`");
-    this.flow.onlyGap(LINE);
-    this.flow.symbols("```");
+    this.written.onlyGap(LINE);
+    this.written.symbols("```");
   }
 
   /** @param {Box} table */
   #table(table) {
-    const { flow } = this;
+    const { written } = this;
     for (const caption of descendants(table, "caption")) this.box(caption, table);
     for (const [number, row] of descendants(table, "tr").entries()) {
       const cells = row.children.filter(isBox);
-      flow.symbols("|");
+      written.symbols("|");
       for (const cell of cells) {
-        flow.onlyGap(SPACE);
+        written.onlyGap(SPACE);
         this.#children(cell);
-        flow.onlyGap(SPACE);
-        flow.symbols("|");
+        written.onlyGap(SPACE);
+        written.symbols("|");
       }
-      flow.gap(LINE);
+      written.gap(LINE);
       if (number > 0 || !cells.every(({ element }) => element.localName === "th")) continue;
-      flow.symbols(`|${" --- |".repeat(cells.length)}`);
-      flow.gap(LINE);
+      written.symbols(`|${" --- |".repeat(cells.length)}`);
+      written.gap(LINE);
     }
   }
 
@@ -161,7 +161,7 @@ class Writer {
   #layerLine(box) {
     const { top, height } = box.element.getBoundingClientRect();
     const drop = Math.abs(top - this.#layerTop) / height;
-    if (drop > 0.5) this.flow.gap(drop > 1.8 && drop < 6 ? PARAGRAPH : LINE);
+    if (drop > 0.5) this.written.gap(drop > 1.8 && drop < 6 ? PARAGRAPH : LINE);
     this.#layerTop = top;
     this.#children(box);
   }

@@ -1,7 +1,7 @@
 /** Decides what the user means in this frame, and reads it. */
 
 import { mainText, weight } from "./article.js";
-import { Flow } from "./flow.js";
+import { RunningText } from "./running-text.js";
 import { childFrames, placeOf } from "./frames.js";
 import { exportAddress } from "./google-docs.js";
 import { markdown } from "./markdown.js";
@@ -32,10 +32,10 @@ export function survey() {
 /**
  * @param {Part} part
  * @param {{symbols: boolean}} options
- * @returns {Flow}
+ * @returns {RunningText}
  */
 export function read(part, options) {
-  if (part === "selection") return selection(options) ?? new Flow();
+  if (part === "selection") return selection(options) ?? new RunningText();
   if (part === "rest") return markdown(visibleTree(document.documentElement, unselectedClips()), options);
   return markdown(
     (part === "editor" && focusedEditor()) || (part === "page" ? page() : mainText(page())),
@@ -55,12 +55,13 @@ function focusedEditor() {
 }
 
 function selection(options = { symbols: false }) {
-  const [run, flow] = [selectedInField(), new Flow()];
+  const [run, written] = [selectedInField(), new RunningText()];
   if (run) {
-    flow.verbatim(run);
-    return flow;
+    written.verbatim(run);
+    return written;
   }
   const clips = selectedClips();
-  const selected = clips.length > 0 ? markdown(visibleTree(document.documentElement, clips), options) : flow;
+  const selected =
+    clips.length > 0 ? markdown(visibleTree(document.documentElement, clips), options) : written;
   return selected.text.trim() ? selected : undefined;
 }

@@ -3,8 +3,9 @@
 import { withDaemon } from "../common/connection.js";
 import { noticeOf, Trouble } from "../common/trouble.js";
 import { documentView } from "../view/document-view.js";
-import { counted, el, fill } from "../view/dom.js";
-import { button, heading, saveButton, troubleCard, working } from "./parts.js";
+import { button, counted, el, fill } from "../view/dom.js";
+import { heading, troubleCard, working } from "./notices.js";
+import { saveButton } from "./save-button.js";
 import { remedy } from "./remedies.js";
 
 /** @import { Daemon } from "../view/daemon.js" */
@@ -17,15 +18,21 @@ import { remedy } from "./remedies.js";
  */
 export function filesScreen(files, signal, close) {
   const title = files.length === 1 ? files[0].name : counted(files.length, "file");
-  const actions = el("div", { class: "buttons" }, button("Close", close));
+  const closing = button("Close", close);
+  const actions = el("div", { class: "buttons" }, closing);
   const body = el("div", { class: "stack" });
   const onProgress = (/** @type {string} */ doing) => fill(body, working(doing));
   const show = async () => {
+    fill(actions, closing);
     const results = await checkAll(files, signal, onProgress);
     const saving = saveButton(results, title);
     fill(body, saving.failure, results.length === 1 ? outcome(results[0]) : await classList(results, signal));
-    actions.prepend(saving.button);
+    const isIncomplete = results.some(
+      (result) => "report" in result && result.report.verdict === "incomplete",
+    );
+    fill(actions, saving.button, isIncomplete && button("Check again", attempt), closing);
   };
+  /** @type {() => Promise<void>} */
   const attempt = () =>
     show().catch((error) => {
       const trouble = noticeOf(error);

@@ -2,10 +2,10 @@
 
 import { checkOf, onChange } from "../common/checks.js";
 import { Trouble } from "../common/trouble.js";
-import { el, fill } from "../view/dom.js";
+import { button, el, fill } from "../view/dom.js";
 import { filesScreen } from "./dropped.js";
 import { memberLine } from "./member.js";
-import { button, note, troubleCard } from "./parts.js";
+import { note, troubleCard } from "./notices.js";
 import { quoteForm } from "./quote-form.js";
 import { resultScreen } from "./result.js";
 import { welcome } from "./welcome.js";

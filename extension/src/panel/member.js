@@ -2,8 +2,7 @@
 
 import { membership, sharedServer, signIn, signOut } from "../common/membership.js";
 import { noticeOf, Trouble } from "../common/trouble.js";
-import { el, fill } from "../view/dom.js";
-import { button } from "./parts.js";
+import { button, el, fill } from "../view/dom.js";
 
 /** Stays empty when there is no shared server. */
 export function memberLine() {

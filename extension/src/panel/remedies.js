@@ -1,8 +1,7 @@
 /** What the panel offers to do about a trouble. */
 
-import { el } from "../view/dom.js";
+import { button, el } from "../view/dom.js";
 import { tokenForm } from "./member.js";
-import { button } from "./parts.js";
 
 /** @import { Notice } from "../common/types.js" */
 

@@ -1,9 +1,10 @@
 /** The panel's screen for one tab's check. */
 
 import { documentView } from "../view/document-view.js";
-import { counted, el, fill } from "../view/dom.js";
+import { button, counted, el, fill } from "../view/dom.js";
 import { quoteView } from "../view/quote-view.js";
-import { button, heading, note, saveButton, troubleCard, working } from "./parts.js";
+import { heading, note, troubleCard, working } from "./notices.js";
+import { saveButton } from "./save-button.js";
 import { allowButton, remedy } from "./remedies.js";
 
 /** @import { Check, Reading } from "../common/types.js" */
@@ -68,8 +69,7 @@ export function resultScreen(check, controls) {
 
 /** @param {Check} check */
 function differsFromSigned({ result, quoted }) {
-  const report = /** @type {{signature?: {state: string}} | undefined} */ ((result ?? quoted)?.report);
-  return report?.signature?.state === "differs";
+  return (result ?? quoted)?.report?.signature?.state === "differs";
 }
 
 /**

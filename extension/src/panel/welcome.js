@@ -1,7 +1,7 @@
 /** What the panel shows for a tab that has not been checked. */
 
 import { el } from "../view/dom.js";
-import { heading } from "./parts.js";
+import { heading } from "./notices.js";
 
 const [{ shortcut } = { shortcut: "" }] = (await chrome.commands.getAll()).filter(
   ({ name }) => name === "check",

@@ -1,7 +1,7 @@
 /** Getting files from the user: through a dialog, or dropped anywhere on the page. */
 
 import { byName } from "./classroom.js";
-import { el } from "./view/dom.js";
+import { button, el } from "./view/dom.js";
 
 /** @import { Chosen } from "./classroom.js" */
 
@@ -21,7 +21,7 @@ export function chooser(label, onFiles, { style = "button", folder = false, mult
     input.value = "";
     onFiles(inOrder(files));
   });
-  return [el("button", { type: "button", class: style, onclick: () => input.click() }, label), input];
+  return [button(label, () => input.click(), style), input];
 }
 
 /** @param {(files: Promise<Chosen[]>) => unknown} onFiles */

@@ -4,11 +4,12 @@ import { messageOf } from "./notices.js";
 import { Problem } from "./view/daemon.js";
 
 /** @import { Daemon } from "./view/daemon.js" */
-/** @import { Label, Overview, Result, Settings } from "./view/types.js" */
+/** @import { Count, Label, Overview, Result, Settings, Submission } from "./view/types.js" */
 
 /**
  * @typedef {{file: File, path: string}} Chosen
- * @typedef {{id: number, student: string, source: string, result: Result, labels: Label[][]}} Entry
+ * @typedef {{id: number, student: string, source: string, result: Result, labels: Label[][], again?: boolean}} Entry
+ *   `again`: it was incomplete, and waits for another check.
  * @typedef {Chosen & {files: Chosen[], entries: Entry[], done: boolean, now?: {source: string, fraction: number}}} Upload
  */
 
@@ -79,8 +80,7 @@ export class Classroom {
     this.#queue.splice(this.#queue.filter(({ done }) => !done).length, 0, ...uploads);
     this.#comparing?.abort();
     this.overview = undefined;
-    while (this.#running < AT_ONCE && this.#queue.length > 0) this.#work(this.#abort.signal);
-    this.#onChange();
+    this.#startWork();
   }
 
   /** @param {Settings} settings */
@@ -88,19 +88,37 @@ export class Classroom {
     this.add(this.#reset(), settings);
   }
 
+  /**
+   * The other results stay as they are, and take nothing more from a shared server's allowance.
+   * @param {Entry[]} [among]
+   */
+  checkIncomplete(among = this.entries) {
+    if (this.busy) return;
+    for (const entry of among) entry.again = canBeCompleted(entry);
+    this.#queue.push(...this.uploads.filter(({ entries }) => entries.some(({ again }) => again)));
+    this.#startWork();
+  }
+
   /** Keep the results so far. Each file that was not finished gets a row that says so. */
   stop() {
     this.#halt();
+    this.stale ||= this.uploads.some(({ done, entries }) => !done || entries.some(isPending));
+    for (const entry of this.entries) entry.again = false;
+    failUnasked(this.entries, "The check was stopped.");
     for (const upload of this.uploads.filter(({ done }) => !done)) {
       this.#fail(upload, "The check was stopped before this file was finished.");
     }
-    this.stale = true;
     this.#onChange();
     this.#compare();
   }
 
   clear() {
     this.#reset();
+    this.#onChange();
+  }
+
+  #startWork() {
+    while (this.#running < AT_ONCE && this.#queue.length > 0) this.#work(this.#abort.signal);
     this.#onChange();
   }
 
@@ -127,10 +145,12 @@ export class Classroom {
     this.#running += 1;
     for (let upload; (upload = this.#queue.shift());) {
       const quick = !upload.done;
-      await this.#check(upload, quick, signal);
+      if (upload.entries.some(({ again }) => again)) await this.#complete(upload, signal);
+      else await this.#check(upload, quick, signal);
       if (signal.aborted) return;
       if (quick && upload.entries.some(isPending)) this.#queue.push(upload);
-      if (this.uploads.every(({ done }) => done)) this.#compare();
+      if (this.uploads.every(({ done, entries }) => done && !entries.some(({ again }) => again)))
+        this.#compare();
       this.#onChange();
     }
     this.#running -= 1;
@@ -158,6 +178,45 @@ export class Classroom {
       if (signal.aborted) return;
       if (quick) this.#fail(upload, messageOf(error));
       if (!quick || !(error instanceof Problem && error.status)) this.#onError(error);
+    }
+    if (!quick && failUnasked(upload.entries, "The full check failed.")) this.stale = true;
+  }
+
+  /**
+   * A remote is sent nothing but the prose, so an essay that only a remote missed is checked by its text, without
+   * the rest of its ZIP. One that fails again stays incomplete.
+   * @param {Upload} upload
+   * @param {AbortSignal} signal
+   */
+  async #complete(upload, signal) {
+    const waiting = upload.entries.filter(({ again }) => again);
+    const onlyRemotes = waiting.flatMap(gapsOf).every(({ kind }) => kind === "remote");
+    if (onlyRemotes && waiting.length < upload.entries.length) {
+      for (const entry of waiting) await this.#completeByText(entry, signal);
+    } else {
+      await this.#check(upload, false, signal);
+    }
+    if (!signal.aborted) for (const entry of waiting) entry.again = false;
+  }
+
+  /**
+   * @param {Entry} entry
+   * @param {AbortSignal} signal
+   */
+  async #completeByText(entry, signal) {
+    const { result: earlier, source } = entry;
+    if (!("report" in earlier)) return;
+    try {
+      const report = await this.#daemon.check({ ...this.settings, text: earlier.text, source }, signal);
+      signal.throwIfAborted();
+      // These were read from the file, which the text alone cannot show.
+      const { signature, hidden, wording } = earlier.report;
+      Object.assign(report, { signature, hidden });
+      Object.assign(report.wording, { signature: wording.signature, hidden: wording.hidden });
+      replace(entry, { text: earlier.text, report });
+      this.#onChange();
+    } catch (error) {
+      if (!signal.aborted) this.#onError(error);
     }
   }
 
@@ -199,6 +258,7 @@ export class Classroom {
       if (signal.aborted) return;
       this.overview = {
         rows: [],
+        counts: [],
         cautions: [],
         chance: "",
         headline: "The submissions could not be compared with each other.",
@@ -210,7 +270,7 @@ export class Classroom {
 }
 
 /**
- * Put a full check's result in the place of the quick one.
+ * Put a full check's result in the place of a quick or an incomplete one.
  * @param {Upload} upload
  * @param {Result} result
  */
@@ -218,8 +278,58 @@ function refine({ entries }, result) {
   if (!("report" in result)) return;
   const isSame = (/** @type {Entry} */ entry) =>
     entry.source === result.report.source && "text" in entry.result && entry.result.text === result.text;
-  const entry = entries.find((entry) => isPending(entry) && isSame(entry));
-  if (entry) Object.assign(entry, { result, labels: result.report.wording.labels });
+  const entry = entries.find((entry) => (isPending(entry) || entry.again) && isSame(entry));
+  if (entry) replace(entry, result);
+}
+
+/**
+ * @param {Entry} entry
+ * @param {Submission} result
+ */
+function replace(entry, result) {
+  Object.assign(entry, { result, labels: result.report.wording.labels, again: false });
+}
+
+/**
+ * A quick check leaves the shared server to the full one. Where that never comes, "No mark found" must not stay.
+ * @param {Entry[]} entries
+ * @param {string} cause
+ * @returns {boolean} Whether there was such an entry.
+ */
+function failUnasked(entries, cause) {
+  const unasked = entries.filter(
+    (entry) =>
+      isPending(entry) &&
+      ["not_found", "too_short"].includes(groupOf(entry)) &&
+      notCheckedOf(entry).some(({ kind }) => kind === "remote"),
+  );
+  for (const entry of unasked) {
+    const error = `${cause} Your shared server has not checked this file. Check again.`;
+    entry.result = { source: entry.source, verdict: "error", error };
+  }
+  return unasked.length > 0;
+}
+
+/** @param {Entry} entry */
+function notCheckedOf({ result }) {
+  return "report" in result ? result.report.not_checked : [];
+}
+
+/** @param {Entry} entry */
+export function gapsOf(entry) {
+  return notCheckedOf(entry).filter(
+    ({ kind, on_purpose }) => !on_purpose && ["key", "remote", "content"].includes(kind),
+  );
+}
+
+/**
+ * Whether another check could finish it. A scanned page would be just as unreadable the next time.
+ * @param {Entry} entry
+ */
+export function canBeCompleted(entry) {
+  const { result } = entry;
+  if (!("report" in result) || result.report.verdict !== "incomplete") return false;
+  return result.report.keys.length === 0 || gapsOf(entry).some(({ kind }) => kind !== "content");
 }
 
 /** @param {Entry} entry */
@@ -227,14 +337,25 @@ export function isPending({ result }) {
   return "report" in result && result.report.helper === "pending";
 }
 
-/** @param {Entry} entry */
-export function verdictOf({ result }) {
-  return "report" in result ? result.report.verdict : result.verdict;
+/**
+ * @param {Entry} entry
+ * @returns {Count["group"]}
+ */
+export function groupOf({ result }) {
+  return "report" in result ? result.report.wording.group : result.verdict;
 }
 
 /** @param {Entry} entry */
 export function outcomeOf({ result }) {
   return "report" in result ? result.report.wording.label : "Not checked";
+}
+
+/**
+ * What shows of an entry's result, by which a screen knows when to draw it again.
+ * @param {Entry} entry
+ */
+export function saidOf({ result }) {
+  return "report" in result ? [result.report.helper, result.report.wording.headline] : [result.error];
 }
 
 /**
@@ -255,12 +376,11 @@ function identity({ file, path }) {
 }
 
 export const byName = new Intl.Collator(undefined, { numeric: true }).compare;
-export const NEEDS_ATTENTION = /** @type {const} */ (["found", "error", "too_short", "not_found"]);
+/** @type {Record<Count["group"], number>} What most needs a look comes first. */
+const RANKS = { found: 0, vendor_marked: 1, incomplete: 2, error: 3, too_short: 4, not_found: 5 };
 
 /** @type {Record<"student" | "result", (a: Entry, b: Entry) => number>} */
 const COMPARISONS = {
   student: (a, b) => byName(a.student, b.student),
-  result: (a, b) =>
-    NEEDS_ATTENTION.indexOf(verdictOf(a)) - NEEDS_ATTENTION.indexOf(verdictOf(b)) ||
-    byName(a.student, b.student),
+  result: (a, b) => RANKS[groupOf(a)] - RANKS[groupOf(b)] || byName(a.student, b.student),
 };

@@ -1,6 +1,6 @@
 /** Telling the user what has happened, on screen and through a screen reader. */
 
-import { el, fill } from "./view/dom.js";
+import { button, el, fill } from "./view/dom.js";
 import { icon } from "./view/icons.js";
 
 const alerts = /** @type {HTMLElement} */ (document.getElementById("alert"));
@@ -13,7 +13,7 @@ export function announce(message) {
 
 /** @param {unknown} error */
 export function complain(error) {
-  const dismiss = el("button", { type: "button", class: "link-button", onclick: clearComplaint }, "Dismiss");
+  const dismiss = button("Dismiss", clearComplaint, "link-button");
   fill(alerts, el("div", { class: "notice trouble" }, icon("error"), el("p", {}, messageOf(error)), dismiss));
 }
 
@@ -34,18 +34,18 @@ export function messageOf(error) {
 export function attempt(action) {
   return async (event) => {
     event.preventDefault();
-    const button =
+    const pressed =
       event instanceof SubmitEvent ? event.submitter : /** @type {Element} */ (event.currentTarget);
     // Not `disabled`, which would throw the keyboard's focus off the button.
-    if (button?.ariaDisabled === "true") return;
-    button?.setAttribute("aria-disabled", "true");
+    if (pressed?.ariaDisabled === "true") return;
+    pressed?.setAttribute("aria-disabled", "true");
     clearComplaint();
     try {
       await action();
     } catch (error) {
       complain(error);
     } finally {
-      button?.removeAttribute("aria-disabled");
+      pressed?.removeAttribute("aria-disabled");
     }
   };
 }

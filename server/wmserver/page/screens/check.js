@@ -2,10 +2,11 @@
 
 import { chooser } from "../choosing.js";
 import { announce, attempt } from "../notices.js";
-import { counted, el, fill, listed } from "../view/dom.js";
+import { button, counted, el, fill, listed } from "../view/dom.js";
 import { icon } from "../view/icons.js";
 import { ignoreBox } from "./ignore.js";
-import { button, field, intro, textBox } from "./parts.js";
+import { field, textBox } from "./fields.js";
+import { intro } from "./headings.js";
 import { reach } from "./reach.js";
 
 /** @import { Screen, State } from "../state.js" */

@@ -1,9 +1,8 @@
 /** The table of the class, which fills in as results arrive. */
 
-import { isPending, outcomeOf, verdictOf } from "../classroom.js";
-import { counted, el } from "../view/dom.js";
+import { gapsOf, groupOf, isPending, outcomeOf, saidOf } from "../classroom.js";
+import { button, counted, el } from "../view/dom.js";
 import { icon } from "../view/icons.js";
-import { button } from "./parts.js";
 
 /** @import { Classroom, Entry, Upload } from "../classroom.js" */
 
@@ -33,7 +32,9 @@ export function classTable(classroom) {
    * @param {Entry | Upload} item
    */
   const rowOf = (item) => {
-    const looks = JSON.stringify("id" in item ? [item.student, item.labels, isPending(item)] : [item.now]);
+    const looks = JSON.stringify(
+      "id" in item ? [item.student, item.labels, item.again, saidOf(item)] : [item.now],
+    );
     let known = drawn.get(item);
     if (known?.looks !== looks)
       drawn.set(item, (known = { looks, row: "id" in item ? entryRow(item) : waitingRow(item) }));
@@ -80,12 +81,12 @@ function arrange(body, rows) {
 /** @param {Entry} entry */
 function entryRow(entry) {
   const { id, student, source, result } = entry;
-  const verdict = verdictOf(entry);
+  const group = groupOf(entry);
   return el(
     "tr",
-    { "data-verdict": verdict, class: entry.labels.some((own) => own.length === 0) && "unexplained" },
+    { "data-verdict": group, class: entry.labels.some((own) => own.length === 0) && "unexplained" },
     who(el("a", { href: `#/results/${id}` }, el("bdi", {}, student)), source),
-    outcome(icon(verdict), outcomeOf(entry)),
+    entry.again ? outcome(icon("waiting"), "Checking again") : outcome(icon(group), outcomeOf(entry)),
     el("td", { class: "notes" }, notes(entry), otherNotes(entry)),
     el("td", { class: "number words soft" }, "report" in result && result.report.words.toLocaleString("en")),
   );
@@ -125,7 +126,8 @@ function outcome(...content) {
 /** @param {Entry} entry */
 function notes({ result, labels }) {
   if ("error" in result) return result.error;
-  const { verdict, spans, words_needed } = result.report;
+  const { verdict, spans, words_needed, wording } = result.report;
+  if (verdict === "incomplete") return el("div", { class: "gap", title: wording.headline }, wording.headline);
   if (verdict === "too_short") return el("div", {}, `About ${counted(words_needed, "word")} are needed.`);
   if (verdict === "not_found") return "";
   const keys = [...new Set(spans.map(({ key }) => key))].join("”, “");
@@ -142,8 +144,10 @@ function notes({ result, labels }) {
 /** @param {Entry} entry */
 function otherNotes(entry) {
   if (!("report" in entry.result)) return [];
-  const { hidden, signature } = entry.result.report.wording;
+  const { verdict, wording } = entry.result.report;
+  const { hidden, signature } = wording;
   const tags = [
+    verdict === "found" && gapsOf(entry).length > 0 && "Not checked in full",
     hidden.length > 0 && "Hidden characters",
     signature?.label,
     isPending(entry) && "Quick check only",

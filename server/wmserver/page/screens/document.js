@@ -1,13 +1,13 @@
 /** One document's result: a member of the class, a pasted text, or the sample. */
 
-import { isPending } from "../classroom.js";
+import { canBeCompleted, isPending, saidOf } from "../classroom.js";
 import { attempt, complain } from "../notices.js";
 import { documentView } from "../view/document-view.js";
-import { counted, el, fill } from "../view/dom.js";
+import { button, counted, el, fill } from "../view/dom.js";
 import { printHtml, save } from "../view/files.js";
 import { icon } from "../view/icons.js";
 import { verdictCard } from "../view/statements.js";
-import { button, title } from "./parts.js";
+import { title } from "./headings.js";
 
 /** @import { Entry } from "../classroom.js" */
 /** @import { Screen, State } from "../state.js" */
@@ -44,13 +44,26 @@ export function entryScreen(state, entry) {
     classroom.checkAgain({ ignore: state.ignore });
     location.hash = "#/results";
   };
+  const onCheckAgain = () => {
+    classroom.checkIncomplete([entry]);
+    element.querySelector("h1")?.focus();
+  };
 
   let shown = "";
   const update = () => {
     const { overview, sorted, settings } = classroom;
     const { result, student, labels } = entry;
+    const mayComplete = canBeCompleted(entry) && !classroom.busy;
     // Drawing again would lose the reader's place, so it waits for a change that shows.
-    const looks = JSON.stringify([student, labels, isPending(entry), overview?.chance, Boolean(overview)]);
+    const looks = JSON.stringify([
+      student,
+      labels,
+      saidOf(entry),
+      overview?.chance,
+      Boolean(overview),
+      entry.again,
+      mayComplete,
+    ]);
     if (looks === shown) return;
     shown = looks;
     name.textContent = student;
@@ -64,13 +77,19 @@ export function entryScreen(state, entry) {
           { class: "notice" },
           "Other files are still being checked, so shared passages are not labelled yet.",
         ),
+      entry.again && el("p", { class: "notice" }, "Checking again…"),
       "error" in result
         ? verdictCard("error", {
             headline: "This file could not be checked.",
             meaning: result.error,
             cautions: ["That says nothing about who wrote it."],
           })
-        : documentView(result, { labels, classChance: overview?.chance, onIgnore }),
+        : documentView(result, {
+            labels,
+            classChance: overview?.chance,
+            onIgnore,
+            onCheckAgain: mayComplete ? onCheckAgain : undefined,
+          }),
     );
     origin.textContent = entry.source + ignoring(settings.ignore);
   };
@@ -95,6 +114,7 @@ export function singleScreen(state, single) {
       state.alsoIgnore(passage);
       state.checkText({ ...request, ignore: state.ignore }).catch(complain);
     });
+  const onCheckAgain = request && attempt(() => state.checkText(request));
   const about = request
     ? `${counted(single.submission.report.words, "word")}${ignoring(request.ignore)}`
     : "Checked with the sample’s own key alone";
@@ -108,7 +128,7 @@ export function singleScreen(state, single) {
   /** @type {unknown} */
   let shown;
   const update = () => {
-    if (shown !== single.submission) fill(body, documentView(single.submission, { onIgnore }));
+    if (shown !== single.submission) fill(body, documentView(single.submission, { onIgnore, onCheckAgain }));
     shown = single.submission;
   };
   return { title: "Result", element, update };

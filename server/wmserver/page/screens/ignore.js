@@ -3,7 +3,7 @@
 import { chooser } from "../choosing.js";
 import { complain } from "../notices.js";
 import { counted, el } from "../view/dom.js";
-import { field, textBox } from "./parts.js";
+import { field, textBox } from "./fields.js";
 
 /** @import { Chosen } from "../classroom.js" */
 /** @import { State } from "../state.js" */

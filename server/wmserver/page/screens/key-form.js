@@ -3,9 +3,9 @@
 import { chooser } from "../choosing.js";
 import { attempt, complain, messageOf } from "../notices.js";
 import { Problem } from "../view/daemon.js";
-import { el, fill } from "../view/dom.js";
+import { button, el, fill } from "../view/dom.js";
 import { icon } from "../view/icons.js";
-import { button, field, textBox } from "./parts.js";
+import { field, textBox } from "./fields.js";
 
 /** @import { Chosen } from "../classroom.js" */
 /** @import { State } from "../state.js" */

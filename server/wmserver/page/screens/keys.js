@@ -1,10 +1,10 @@
 /** The user's keys and the published ones. */
 
 import { announce, attempt } from "../notices.js";
-import { counted, el, fill } from "../view/dom.js";
+import { button, counted, el, fill } from "../view/dom.js";
 import { icon } from "../view/icons.js";
 import { keyForm } from "./key-form.js";
-import { button, intro } from "./parts.js";
+import { intro } from "./headings.js";
 
 /** @import { Screen, State } from "../state.js" */
 /** @import { KeyList } from "../view/types.js" */

@@ -2,10 +2,11 @@
 
 import { chooser } from "../choosing.js";
 import { announce, attempt } from "../notices.js";
-import { el, fill } from "../view/dom.js";
+import { button, el, fill } from "../view/dom.js";
 import { save } from "../view/files.js";
 import { quoteView } from "../view/quote-view.js";
-import { button, field, intro, textBox } from "./parts.js";
+import { field, textBox } from "./fields.js";
+import { intro } from "./headings.js";
 
 /** @import { Chosen } from "../classroom.js" */
 /** @import { Screen, State } from "../state.js" */

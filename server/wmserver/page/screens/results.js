@@ -1,17 +1,25 @@
 /** A whole class at a glance. */
 
 import { chooser } from "../choosing.js";
-import { NEEDS_ATTENTION, isPending, outcomeOf, verdictOf } from "../classroom.js";
+import { canBeCompleted, groupOf, isPending } from "../classroom.js";
 import { announce, attempt } from "../notices.js";
-import { counted, el, fill, listed } from "../view/dom.js";
+import { button, counted, el, fill, listed } from "../view/dom.js";
 import { printHtml, save } from "../view/files.js";
 import { icon } from "../view/icons.js";
 import { classTable } from "./class-table.js";
 import { ignoreBox } from "./ignore.js";
-import { button, title } from "./parts.js";
+import { title } from "./headings.js";
 
 /** @import { Classroom } from "../classroom.js" */
 /** @import { Screen, State } from "../state.js" */
+/** @import { Count } from "../view/types.js" */
+
+/** @type {Partial<Record<Count["group"], string>>} For the groups that no one document's meaning speaks for. */
+const MEANINGS = {
+  vendor_marked: "That is the vendor’s own statement, and how often it is wrong is not known.",
+  incomplete: "These have no result yet. Each row says what was not checked.",
+  error: "Each row says why.",
+};
 
 /**
  * @param {State} state
@@ -30,7 +38,7 @@ export function resultsScreen(state) {
   const staleNotice = el(
     "div",
     { class: "notice" },
-    el("p", {}, "These results are incomplete, or the keys or the text to ignore have changed since."),
+    el("p", {}, "The check did not finish, or the keys or the text to ignore have changed since."),
     button("Check again", again, "button primary"),
   );
   const startOver = () => {
@@ -59,12 +67,12 @@ export function resultsScreen(state) {
     table.element,
   );
   let wasFinished = Boolean(classroom.overview);
+  let announced = classroom.overview?.headline;
   const update = () => {
     const { overview, entries } = classroom;
-    if (overview && !wasFinished) {
-      announce(overview.headline);
-      if (entries.length === 1) location.hash = `#/results/${entries[0].id}`;
-    }
+    if (overview && overview.headline !== announced) announce(overview.headline);
+    if (overview && !wasFinished && entries.length === 1) location.hash = `#/results/${entries[0].id}`;
+    announced = overview?.headline;
     wasFinished = Boolean(overview);
     staleNotice.hidden = !classroom.stale && state.ignore === classroom.settings.ignore;
     for (const control of exports) control.disabled = !overview || classroom.busy;
@@ -76,7 +84,7 @@ export function resultsScreen(state) {
 
 /**
  * @param {State} state
- * @param {HTMLElement} heading Takes the focus when the Stop button goes.
+ * @param {HTMLElement} heading Takes the focus when a pressed button goes.
  */
 function summaryCard(state, heading) {
   const { classroom } = state;
@@ -88,13 +96,25 @@ function summaryCard(state, heading) {
     heading.focus();
   };
   const progress = el("div", { class: "progress" }, bar, button("Stop", stop));
+  const complete = () => {
+    classroom.checkIncomplete();
+    heading.focus();
+  };
+  const completing = button("", complete, "button primary");
+  const remedy = el("div", {}, completing);
   const cautions = el("p");
   const chance = el("p", { class: "soft small" });
   const update = () => {
     const { overview, uploads, entries, busy } = classroom;
     headline.textContent = overview?.headline ?? `Checking… ${counted(entries.length, "submission")} so far.`;
-    const closer =
-      busy && overview ? [`Taking a closer look at ${entries.filter(isPending).length} more.`] : [];
+    const [pending, again] = [entries.filter(isPending).length, entries.filter(({ again }) => again).length];
+    const closer = [
+      busy && overview && pending > 0 && `Taking a closer look at ${pending} more.`,
+      again > 0 && `Checking ${again} again.`,
+    ].filter(Boolean);
+    const incomplete = entries.filter(canBeCompleted).length;
+    completing.textContent = `Check ${counted(incomplete, "incomplete submission")} again`;
+    remedy.hidden = busy || incomplete === 0;
     cautions.textContent = [...(overview?.cautions ?? []), ...closer].join(" ");
     const vendors = state.keys?.vendors.map(({ name }) => name) ?? [];
     chance.textContent = `${overview?.chance ?? ""} ${vendors.length > 0 ? `${listed(vendors)} cannot be checked.` : ""}`;
@@ -109,6 +129,7 @@ function summaryCard(state, heading) {
       "section",
       { class: "card summary stack" },
       el("div", {}, headline, cautions),
+      remedy,
       progress,
       tally,
       chance,
@@ -118,16 +139,14 @@ function summaryCard(state, heading) {
 }
 
 /** @param {Classroom} classroom */
-function tallies({ entries }) {
-  const groups = Map.groupBy(entries, verdictOf);
-  return NEEDS_ATTENTION.map((verdict) => {
-    const [first, ...others] = groups.get(verdict) ?? [];
-    if (!first) return undefined;
-    const meaning = "report" in first.result ? first.result.report.wording.meaning : "Each row says why.";
+function tallies({ entries, overview }) {
+  return (overview?.counts ?? []).map(({ group, label, count }) => {
+    const { result } = entries.find((entry) => groupOf(entry) === group) ?? {};
+    const meaning = MEANINGS[group] ?? (result && "report" in result && result.report.wording.meaning);
     return el(
       "li",
-      {},
-      el("strong", { class: "with-icon" }, icon(verdict), `${outcomeOf(first)}: ${others.length + 1}`),
+      { "data-verdict": group },
+      el("strong", { class: "with-icon" }, icon(group), `${label}: ${count}`),
       el("p", { class: "soft small" }, meaning),
     );
   });

@@ -1,7 +1,7 @@
 /** What someone sees who came without a ticket. */
 
 import { el } from "../view/dom.js";
-import { title } from "./parts.js";
+import { title } from "./headings.js";
 
 /**
  * @param {string} [problem]

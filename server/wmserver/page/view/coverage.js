@@ -2,13 +2,13 @@
 
 import { counted, el } from "./dom.js";
 
-/** @import { KeyResult, Report } from "./types.js" */
+/** @import { KeyResult, NotChecked, Report } from "./types.js" */
 
 const LISTED = 4;
-const VENDORS = 3;
 
 /** @param {Report} report */
 export function checked({ keys }) {
+  if (keys.length === 0) return el("p", {}, "No key could be checked.");
   const own = keys.filter((key) => !key.published).map((key) => key.name);
   const published = keys.filter((key) => key.published).map((key) => key.name);
   return el(
@@ -19,15 +19,29 @@ export function checked({ keys }) {
   );
 }
 
-/** @param {Report} report */
-export function notChecked({ not_checked }) {
-  const reasons = not_checked.map(({ name, why }) => el("li", {}, name, el("div", { class: "soft" }, why)));
-  const list = el("ul", { class: "wm-list" }, reasons);
-  if (reasons.length <= LISTED) return list;
-  // The vendors come last, and are what a reader most needs to see.
-  const names = not_checked.slice(-VENDORS).map(({ name }) => name);
-  const summary = `${names.join(", ")} and ${reasons.length - names.length} more`;
-  return el("details", { class: "wm-reasons" }, el("summary", {}, summary), list);
+/**
+ * Only the small print is ever folded away.
+ * @param {Report} report
+ */
+export function notChecked({ not_checked, wording }) {
+  // A shared server of release 0.1.0 gives no footnotes.
+  const { footnotes = [] } = wording;
+  const smallKinds = new Set(footnotes.map(({ kind }) => kind));
+  const weighty = not_checked.filter(({ kind }) => !smallKinds.has(kind));
+  if (footnotes.length <= 1) return reasons([...weighty, ...footnotes]);
+  const summary = el("summary", {}, `${footnotes.length} more, about settings and published keys`);
+  return el(
+    "div",
+    { class: "stack" },
+    reasons(weighty),
+    el("details", { class: "wm-reasons" }, summary, reasons(footnotes)),
+  );
+}
+
+/** @param {NotChecked[]} entries */
+function reasons(entries) {
+  const items = entries.map(({ name, why }) => el("li", {}, name, el("div", { class: "soft" }, why)));
+  return el("ul", { class: "wm-list" }, items);
 }
 
 /** @param {Report} report */

@@ -6,7 +6,7 @@
  */
 
 import { checked, notChecked, numbers } from "./coverage.js";
-import { el } from "./dom.js";
+import { button, el } from "./dom.js";
 import { markedText } from "./marked-text.js";
 import { excerpts } from "./offsets.js";
 import { hiddenCharacters, section, statement, verdictCard } from "./statements.js";
@@ -21,6 +21,7 @@ import { strip } from "./strip.js";
  * @property {boolean} [showText] False where the text is already on screen. The default is true.
  * @property {(passage: number) => void} [onPassage] Called with a span's index when the user goes to it.
  * @property {(text: string) => void} [onIgnore] If given, a labelled passage has a button to ignore its text.
+ * @property {(event: Event) => unknown} [onCheckAgain] If given, an incomplete result has a button for it.
  */
 
 const EXCERPT_CHARACTERS = 400;
@@ -40,13 +41,18 @@ export function documentView(submission, options = {}) {
     mark?.scrollIntoView({ block: mark.offsetHeight > innerHeight * 0.8 ? "start" : "center" });
     options.onPassage?.(passage);
   };
+  // A shared server of release 0.1.0 gives no group.
+  const { group = report.verdict } = report.wording;
   const found = report.spans.length > 0;
   return el(
     "article",
     { class: "wm-document", "data-verdict": report.verdict },
     verdictCard(
-      report.verdict,
+      group,
       report.wording,
+      report.verdict === "incomplete" &&
+        options.onCheckAgain &&
+        el("div", {}, button("Check again", options.onCheckAgain, "button primary")),
       report.helper === "pending" &&
         el("p", { class: "soft" }, "This is a quick result. A closer look may find more."),
       found && report.strip.length > 0 && strip(submission, goTo),
@@ -62,16 +68,17 @@ export function documentView(submission, options = {}) {
           section("wm-signature", report.wording.signature.label, ...statement(report.wording.signature)),
         report.hidden.length > 0 &&
           section("wm-hiding", "Hidden characters", ...hiddenCharacters(report.wording.hidden)),
-        section(
-          "wm-chance",
-          "The chance of a false alarm",
-          el("p", {}, report.wording.chance),
-          options.classChance && el("p", {}, options.classChance),
-        ),
+        report.keys.length > 0 &&
+          section(
+            "wm-chance",
+            "The chance of a false alarm",
+            el("p", {}, report.wording.chance),
+            options.classChance && el("p", {}, options.classChance),
+          ),
         section("wm-checked", "What was checked", checked(report)),
         report.not_checked.length > 0 &&
           section("wm-unchecked", "What could not be checked", notChecked(report)),
-        numbers(report),
+        report.keys.length > 0 && numbers(report),
       ),
       marked &&
         el("section", { class: "wm-sheet card" }, el("h3", { class: "unseen" }, "The text"), marked.element),
@@ -89,12 +96,14 @@ function passages({ text, report }, { labels = report.wording.labels, onIgnore }
     el(
       "li",
       { class: "stack" },
-      el(
-        "button",
-        { type: "button", class: "wm-goto", onclick: () => goTo(n) },
-        el("span", { class: "unseen" }, "Go to passage "),
-        el("span", { class: "wm-number" }, String(n + 1)),
-        el("span", { class: "wm-excerpt", dir: "auto" }, excerpt.slice(0, EXCERPT_CHARACTERS)),
+      button(
+        [
+          el("span", { class: "unseen" }, "Go to passage "),
+          el("span", { class: "wm-number" }, String(n + 1)),
+          el("span", { class: "wm-excerpt", dir: "auto" }, excerpt.slice(0, EXCERPT_CHARACTERS)),
+        ],
+        () => goTo(n),
+        "wm-goto",
       ),
       el(
         "p",
@@ -120,6 +129,6 @@ function passages({ text, report }, { labels = report.wording.labels, onIgnore }
 function ignoreButton(excerpt, labels, passage, onIgnore) {
   const part = labels.every(({ text }) => text) && labels[0].text;
   const name = `Ignore ${part ? "the shared words" : "this quotation"} and check again`;
-  const attributes = { type: "button", class: "link-button", onclick: () => onIgnore(part || excerpt) };
-  return el("button", attributes, name, el("span", { class: "unseen" }, ` (passage ${passage + 1})`));
+  const which = el("span", { class: "unseen" }, ` (passage ${passage + 1})`);
+  return button([name, which], () => onIgnore(part || excerpt), "link-button");
 }

@@ -14,6 +14,15 @@ export function el(tag, attributes = {}, ...children) {
 }
 
 /**
+ * @param {Child | Child[]} label
+ * @param {(event: Event) => unknown} onclick
+ * @param {string} [style]
+ */
+export function button(label, onclick, style = "button") {
+  return el("button", { type: "button", class: style, onclick }, label);
+}
+
+/**
  * @param {string} tag
  * @param {Attributes} [attributes]
  * @param {(Child | Child[])[]} children

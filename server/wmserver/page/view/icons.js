@@ -8,6 +8,9 @@ const PATHS = {
   found: "M12 2.5 21.5 12 12 21.5 2.5 12ZM12 9l3 3-3 3-3-3ZM12 11v2",
   not_found: `${RING}M8.5 12h7`,
   too_short: "M4 8h16M4 14h6M14 14h.1M17 14h.1M20 14h.1",
+  incomplete:
+    "M12 3.5a8.5 8.5 0 0 0 0 17M16.2 4.6h.1M19.4 7.8h.1M20.5 12h.1M19.4 16.2h.1M16.2 19.4h.1M12 8v4.5M12 15.7v.1",
+  vendor_marked: "M4 5h16v11h-9l-4 4v-4H4ZM12 8l2.5 2.5L12 13l-2.5-2.5Z",
   error: "M12 4 2.5 20h19ZM12 10v4.5M12 17.2v.1",
   exact: `${RING}M8.5 10h7M8.5 14h7`,
   altered: "M5 9.5h14M5 14.5h14M15.5 4.5l-7 15",

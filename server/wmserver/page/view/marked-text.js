@@ -1,6 +1,6 @@
 /** A text with its passages highlighted, underlined and numbered. */
 
-import { el } from "./dom.js";
+import { button, el } from "./dom.js";
 import { utf16Index } from "./offsets.js";
 
 /** A browser takes seconds to lay out a book, so longer stretches than this are folded. */
@@ -85,10 +85,7 @@ function folded(text, head = KEPT_AT_FOLD) {
     rest.replaceChildren(...folded(text.slice(from), LONGEST_SHOWN));
     rest.focus({ preventScroll: true });
   };
-  rest.append(
-    el("button", { type: "button", class: "button wm-fold", onclick: unfold }, label),
-    text.slice(to),
-  );
+  rest.append(button(label, unfold, "button wm-fold"), text.slice(to));
   return [text.slice(0, from), rest];
 }
 

@@ -47,7 +47,11 @@ export function quoteView(result) {
     el(
       "div",
       { class: "wm-pair wm-facts" },
-      section("wm-marked", wording.mark.label, ...statement(wording.mark)),
+      section(
+        result.marked === "incomplete" ? "wm-marked wm-incomplete" : "wm-marked",
+        wording.mark.label,
+        ...statement(wording.mark),
+      ),
       section("wm-signature", wording.signature.label, ...statement(wording.signature)),
       wording.hidden.length > 0 &&
         section("wm-hiding", "Hidden characters in the quote", ...hiddenCharacters(wording.hidden)),

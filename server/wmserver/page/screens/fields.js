@@ -1,13 +1,6 @@
-/** Pieces that several screens use. */
+/** Labelled form controls. */
 
 import { el } from "../view/dom.js";
-
-/** @import { Child } from "../view/dom.js" */
-
-/** @param {Child[]} content */
-export function title(...content) {
-  return el("h1", { tabindex: -1 }, content);
-}
 
 /**
  * A box for text that the browser neither saves with the session nor sends to a spelling service.
@@ -35,21 +28,4 @@ export function field(label, control, hint) {
     hint && el("p", { id: hintId, class: "soft small" }, hint),
     control,
   );
-}
-
-/**
- * @param {Child | Child[]} label
- * @param {(event: Event) => unknown} onclick
- * @param {string} [style]
- */
-export function button(label, onclick, style = "button") {
-  return el("button", { type: "button", class: style, onclick }, label);
-}
-
-/**
- * @param {string} heading
- * @param {string} lede
- */
-export function intro(heading, lede) {
-  return el("div", { class: "stack" }, title(heading), el("p", { class: "lede" }, lede));
 }

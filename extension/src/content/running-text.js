@@ -9,7 +9,7 @@ const STRENGTH = ["", SPACE, LINE, PARAGRAPH];
 const WORDS = /[^ \t\r\n\f]+(?: [^ \t\r\n\f]+)*/g;
 const WRAPPED_SOURCE = /[\p{L},]\n\s*\p{Ll}/u;
 
-export class Flow {
+export class RunningText {
   #text = "";
   /** @type {Piece[]} */
   pieces = [];
