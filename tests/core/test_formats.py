@@ -156,7 +156,7 @@ def test_red_lists_and_tail_lists_are_complements_of_the_head():
 
 
 def test_tgi_is_found_when_batching_fixes_its_list(essay):
-    key = Key("tgi", "tgi", GPT2, {"hash_key": 77777, "vocab_size": 50257, "rng": "cpu"})
+    key = Key("tgi", "tgi", GPT2, {"vocab_size": 50257, "rng": "cpu"})
     batched = key.settings.schemes()[1]
     assert values(batched, range(10)).tolist() == [1, 0, 0, 1, 1, 1, 1, 1, 0, 1]
     tokens = tokenizers.load(GPT2).encode(essay[0])
@@ -165,7 +165,6 @@ def test_tgi_is_found_when_batching_fixes_its_list(essay):
         "".join(essay[0][a:b] for a, b in green if essay[0][a] == " ")
     )
     assert report.verdict == "found"
-    assert report.keys[0].published, "that list is the same under every key"
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,17 @@
 import json
+import re
 import shutil
 import stat
 
 import pytest
+import torch
 
 from wmcore import Checker, Key, WmlensError
 from wmcore.check.identify import identify
+from wmcore.check.trials import trials_of
+from wmcore.formats.format import PublishedKey
 from wmcore.formats.registry import FORMATS
+from wmcore.formats.vllm import VllmFormat
 from wmcore.home import cache_dir
 from wmcore.keys import catalogue, store
 from wmcore.keys.generating import new_key
@@ -192,11 +197,16 @@ def test_identify_finds_the_tokenizer_and_admits_a_plain_sample(vector, monkeypa
     assert identify(key, [plain], more_tokenizers=[GPT2]).key is None
 
 
-def test_the_catalogue_holds_no_test_twice():
+def test_the_catalogue_repeats_no_test_but_tgis_seed_0_list():
     for family in catalogue.families():
         keys = catalogue.keys_of(family)
-        schemes = [scheme for key in keys for scheme in key.settings.schemes()]
-        assert len(set(schemes)) == len(schemes)
+        names = {}
+        for key in keys:
+            for scheme in key.settings.schemes():
+                names.setdefault(scheme, []).append(key.name)
+        # TGI's default key tries the seed-0 list too, and a check gives that test to the first of the two.
+        for first, *later in names.values():
+            assert not later or (first.startswith("TGI seed-0 list") and len(later) == 1)
         assert len({key.name for key in keys}) == len(keys)
         assert all(key.published and not key.settings.unsettled([0]) for key in keys)
 
@@ -234,3 +244,39 @@ def test_a_tokenizer_that_cannot_be_had_is_asked_for_once(tmp_path, monkeypatch)
     keys, absent = catalogue.load()
     assert not keys
     assert all("gated" in note.why for note in absent)
+
+
+def test_tgis_seed_0_list_is_one_entry_and_takes_nothing_from_a_secret_key(home, monkeypatch):
+    gpt2 = catalogue.families()[0]
+    monkeypatch.setattr(catalogue, "families", lambda: [gpt2])
+    settings = {"rng": "cpu", "vocab_size": 50257}
+    store.add(Key("yours", "tgi", GPT2, settings | {"hash_key": 918273645}))
+    # TGI's own rule, for a request whose previous token is padding.
+    green = torch.randperm(50257, generator=torch.Generator().manual_seed(0))[: 50257 // 2].tolist()
+    words = tokenizers.tokenizers.Tokenizer.from_file(
+        str(cache_dir() / "tokenizers/openai-community--gpt2/tokenizer.json")
+    )
+    pieces = [
+        piece for piece in words.decode_batch([[n] for n in green]) if re.fullmatch(" [a-z]{4,}", piece)
+    ]
+
+    checker = Checker.for_user()
+    report = checker.check("".join(pieces[:300]))
+    assert {span.key for span in report.spans} == {"TGI seed-0 list (GPT-2, CPU)"}
+    yours = next(key for key in report.keys if key.name == "yours")
+    assert not yours.published
+    assert yours.log10_p > -3
+    assert len(trials_of(store.get("yours"))) == 1  # So its share is not divided.
+
+
+def test_a_formats_own_description_is_all_that_keys_needs(monkeypatch):
+    class Novel(VllmFormat):
+        name = "novel"
+        own_fields = ("enforce",)
+        secret_bits = 8
+        published_keys = (PublishedKey("Novel example", {"key": 42, "context_width": 2}),)
+
+    monkeypatch.setitem(FORMATS, Novel.name, Novel())
+    assert new_key("k", "novel", GPT2, {}).params["key"] < 256
+    assert import_key('{"key": 7, "enforce": true}', name="k", tokenizer=GPT2).format == "novel"
+    assert "Novel example (GPT-2)" in [key.name for key in catalogue.keys_of(catalogue.families()[0])]

@@ -15,6 +15,8 @@ from wmcore.laws.law import Null
 from wmcore.rng import Generator
 from wmcore.rng.digest import digest
 
+KGW_KEY = 15485863
+"""The default of Kirchenbauer et al., which most green lists have kept."""
 HASH_TABLE = 1_000_003
 _MEMO_BITS = 17
 

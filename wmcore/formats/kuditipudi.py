@@ -10,7 +10,8 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from wmcore.arrays import Array, Floats, Ints
-from wmcore.formats.params import Seed, Unused, WidthParams
+from wmcore.formats.format import Fields, Format, PublishedKey
+from wmcore.formats.params import Params, Seed, Unused, WidthParams
 from wmcore.formats.scheme import KeySequence
 from wmcore.laws.gumbel import GUMBEL_RATIOS, Gumbel, gumbel_bins
 from wmcore.laws.priors import PRIOR
@@ -135,3 +136,15 @@ class Kuditipudi(WidthParams):
         if self.method == "transform" or (self.method is None and self.seed is not None and not demo):
             return [ItsSequence(**common)]
         return [ExpSequence(demo=demo, **common)]
+
+
+class KuditipudiFormat(Format):
+    name = "kuditipudi"
+    published_secrets = (42,)
+    published_keys = (PublishedKey("Kuditipudi demo", {"rng": "mersenne"}, width_is_length=True),)
+
+    def parse(self, params: Fields) -> Params:
+        return Kuditipudi.model_validate(params)
+
+    def stand_in_secret(self, params: Fields) -> Fields:
+        return {"seed": 0}

@@ -4,14 +4,17 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from random import Random
 from typing import Any, Literal, Self
 
 import numpy as np
 from pydantic import model_validator
 
 from wmcore.arrays import Hashes, Ints
+from wmcore.formats.format import Fields, Format, PublishedKey
 from wmcore.formats.green import (
     HASH_TABLE,
+    KGW_KEY,
     LeftHash,
     OneSeed,
     ShuffledList,
@@ -20,7 +23,7 @@ from wmcore.formats.green import (
     permutation,
     signed_seeds,
 )
-from wmcore.formats.params import KGW_KEY, Bias, Seed, Share, Unused
+from wmcore.formats.params import Bias, Params, Seed, Share, Unused
 from wmcore.formats.scheme import Scheme, wrapped
 from wmcore.rng.torch_cpu import TorchCpu
 
@@ -166,3 +169,28 @@ class LmWatermarking(ShuffledParams):
             return [LeftHash(**common)]
         context = seeding.width - seeding.self_salted
         return [PrfList(prf=seeding.prf, self_salted=seeding.self_salted, context=context, **common)]
+
+
+class LmWatermarkingFormat(Format):
+    name = "lm-watermarking"
+    published_secrets = (KGW_KEY,)
+    published_keys = (
+        PublishedKey(
+            "lm-watermarking basic", {"seeding_scheme": "simple_1", "gamma": 0.5}, width_is_length=True
+        ),
+        PublishedKey(
+            "lm-watermarking demo", {"seeding_scheme": "simple_1", "gamma": 0.25}, width_is_length=True
+        ),
+        PublishedKey("lm-watermarking selfhash default", width_is_length=True),
+    )
+
+    def parse(self, params: Fields) -> Params:
+        return LmWatermarking.model_validate(params)
+
+    def fresh_secret(self, settings: Params, source: Random) -> Fields:
+        assert isinstance(settings, LmWatermarking)
+        if settings.seeding_scheme == "simple_1":
+            return super().fresh_secret(settings, source)
+        # The extended module takes a key only at the end of a free-form scheme.
+        seeding, key = settings.seeding(), self.fresh_number(source)
+        return {"seeding_scheme": f"ff-{seeding.prf}_prf-{seeding.width}-{seeding.self_salted}-{key}"}

@@ -2,17 +2,18 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from random import Random
+from types import MappingProxyType
 from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field
 
 from wmcore.arrays import Array, Hashes, Ints
-from wmcore.formats.green import LeftHash, ShuffledList, ShuffledParams, exact_seeds, permutation
+from wmcore.formats.format import Fields, Format, PublishedKey
+from wmcore.formats.green import KGW_KEY, LeftHash, ShuffledList, ShuffledParams, exact_seeds, permutation
 from wmcore.formats.kuditipudi import ExpSequence, ItsSequence, Rows
 from wmcore.formats.params import (
-    KGW_KEY,
-    SYNTHID_KEYS,
     Bias,
     Context,
     Params,
@@ -24,7 +25,7 @@ from wmcore.formats.params import (
     WidthParams,
 )
 from wmcore.formats.scheme import GumbelScheme, KeySequence, Scheme, seeded_coins
-from wmcore.formats.synthid import LayerKeys, NgramLength, TransformersSynthId
+from wmcore.formats.synthid import SYNTHID_KEYS, LayerKeys, NgramLength, TransformersSynthId, fresh_layers
 from wmcore.formats.unigram import FixedList
 from wmcore.rng.mersenne import Stream, words_at
 from wmcore.rng.torch_cpu import TorchCpu, rand
@@ -210,8 +211,29 @@ ALGORITHMS: dict[str, type[Params]] = {
 }
 
 
-def markllm(params: dict[str, Any]) -> Params:
-    name = params.get("algorithm_name")
-    if not isinstance(name, str) or name not in ALGORITHMS:
-        raise ValueError(f"algorithm_name must be one of {', '.join(ALGORITHMS)}")
-    return ALGORITHMS[name].model_validate(params)
+class MarkLlmFormat(Format):
+    name = "markllm"
+    own_fields = ("algorithm_name",)
+    needs_own_field = True
+    published_secrets = (42, KGW_KEY)
+    published_keys = (
+        PublishedKey("SynthID default", {"algorithm_name": "SynthID"}),
+        PublishedKey("MarkLLM SWEET", {"algorithm_name": "SWEET"}),
+        PublishedKey("MarkLLM KGW default", {"algorithm_name": "KGW"}, cards={"GPU": 270336}),
+        PublishedKey("MarkLLM Unigram default", {"algorithm_name": "Unigram"}),
+        PublishedKey("MarkLLM EXP default", {"algorithm_name": "EXP"}),
+        PublishedKey("MarkLLM EXPEdit default", {"algorithm_name": "EXPEdit"}),
+        PublishedKey("MarkLLM ITSEdit default", {"algorithm_name": "ITSEdit"}),
+    )
+    new_defaults = MappingProxyType({"algorithm_name": "SynthID"})
+
+    def parse(self, params: Fields) -> Params:
+        name = params.get("algorithm_name")
+        if not isinstance(name, str) or name not in ALGORITHMS:
+            raise ValueError(f"algorithm_name must be one of {', '.join(ALGORITHMS)}")
+        return ALGORITHMS[name].model_validate(params)
+
+    def fresh_secret(self, settings: Params, source: Random) -> Fields:
+        return (
+            fresh_layers(source) if isinstance(settings, SynthId) else super().fresh_secret(settings, source)
+        )

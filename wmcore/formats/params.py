@@ -1,7 +1,7 @@
 """What every format's parameters share: strict checking, and guesses for what a key leaves out."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from itertools import product
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
@@ -14,13 +14,6 @@ from wmcore.rng.torch_cuda import CARDS, TorchCuda
 
 if TYPE_CHECKING:
     from wmcore.formats.publicly_detectable import SignedBlocks
-
-KGW_KEY = 15485863
-SYNTHID_KEYS = (
-    *(654, 400, 836, 123, 340, 443, 597, 160, 57, 29, 590, 639, 13, 715, 468),
-    *(990, 966, 226, 324, 585, 118, 504, 421, 521, 129, 669, 732, 225, 90, 960),
-)
-_PUBLISHED = {0, 42, KGW_KEY, 0x0123456789ABCDEF, 0xFEDCBA9876543210}
 
 Seed = Annotated[int, Field(ge=-(2**63), lt=2**64)]
 Signed = Annotated[int, Field(ge=-(2**63), lt=2**63)]
@@ -76,11 +69,9 @@ class Params(BaseModel, ABC):
             for n in (value if isinstance(value, list) else [value])
         ]
 
-    @property
-    def published(self) -> bool:
-        """Whether the secret is an engine's default or stands in its documentation."""
-        known = set(SYNTHID_KEYS) if "keys" in self.secret_fields else _PUBLISHED
-        return known.issuperset(self.secrets())
+    def is_published(self, known: Set[int]) -> bool:
+        """Whether anyone can know the secret. `known` holds the numbers that the engines publish."""
+        return all(secret in known for secret in self.secrets())
 
     def __repr_args__(self) -> list[tuple[str, Any]]:
         return []

@@ -6,19 +6,21 @@ Reed-Solomon parity. The hash only carries bits: what cannot be forged is the si
 """
 
 import hashlib
+from collections.abc import Set
 from dataclasses import dataclass
+from random import Random
 from typing import TYPE_CHECKING, Annotated, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
 from wmcore.arrays import Array, Hashes, Ints
+from wmcore.formats.format import Fields, Format
 from wmcore.formats.params import Params
 
 if TYPE_CHECKING:
     from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-NAME = "publicly-detectable"
 HEADER = 12
 """Segments."""
 HEADER_ERRORS = 2
@@ -121,11 +123,29 @@ class PubliclyDetectable(Params):
     def secrets(self) -> list[int]:
         return [int(self.private_key, 16)] if self.private_key else []
 
-    @property
-    def published(self) -> bool:
+    def is_published(self, known: Set[int]) -> bool:
         """Knowing the public key lets nobody sign."""
         return False
 
     def schemes(self) -> list[SignedBlocks]:
         shape = {"opening": self.opening_letters, "segment": self.segment_letters, "errors": self.errors}
         return [SignedBlocks(public_key=bytes.fromhex(self.public_key), **shape)]
+
+
+class PubliclyDetectableFormat(Format):
+    name = "publicly-detectable"
+    needs_tokenizer = False
+
+    def parse(self, params: Fields) -> Params:
+        return PubliclyDetectable.model_validate(params)
+
+    def stand_in_secret(self, params: Fields) -> Fields:
+        return {"public_key": "0" * 64}
+
+    def fresh_secret(self, settings: Params, source: Random) -> Fields:
+        private_key = source.randbytes(32).hex()
+        return {"public_key": public_half(private_key), "private_key": private_key}
+
+    def without_secret(self, params: Fields, settings: Params) -> Fields:
+        """What is left is the key to hand out."""
+        return {name: value for name, value in params.items() if name != "private_key"}

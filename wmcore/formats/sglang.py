@@ -1,16 +1,19 @@
 """SGLang's two marks: Gumbel-max on MurmurHash3, and SynthID with DeepMind's hash."""
 
+from collections.abc import Set
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from random import Random
+from typing import Annotated, Literal
 
 import numpy as np
 from numpy import uint32 as u32
 from pydantic import Field
 
 from wmcore.arrays import Array, Hashes, Ints, inline, kernel
+from wmcore.formats.format import CommandLine, Fields, Format
 from wmcore.formats.params import Context, Count, Params, Share, Unused
 from wmcore.formats.scheme import UNLIMITED, GumbelScheme, Scheme, seeded_coins
-from wmcore.formats.synthid import LayerKeys, MixedLayers, NgramLength
+from wmcore.formats.synthid import LayerKeys, MixedLayers, NgramLength, are_published_layers, fresh_layers
 
 Hexadecimal = Annotated[str, Field(pattern=r"^(0[xX])?[0-9a-fA-F]{1,16}$")]
 
@@ -107,14 +110,35 @@ class SglangSynthId(_Sglang):
     num_candidates: Unused = None
     skip_first_ngram_calls: Unused = None
 
+    def is_published(self, known: Set[int]) -> bool:
+        return are_published_layers(self.keys)
+
     def schemes(self) -> list[Scheme]:
         return [
             MixedLayers(keys=tuple(self.keys), context=self.ngram_len - 1, history=self.context_history_size)
         ]
 
 
-def sglang(params: dict[str, Any]) -> Params:
-    """The algorithm is not in SGLang's file, and null there means unset."""
-    given = {name: value for name, value in params.items() if value is not None}
-    synthid = given.get("algorithm", "synthid" if "keys" in given else "gumbel") == "synthid"
-    return (SglangSynthId if synthid else SglangGumbel).model_validate(given)
+class SglangFormat(Format):
+    name = "sglang"
+    sections = ("watermark_config", "watermark-config")
+    command_line = CommandLine(
+        "sglang", "--watermark-config", ("--tokenizer", "--model-path", "--model", "serve")
+    )
+    published_secrets = (0x0123456789ABCDEF, 0xFEDCBA9876543210)
+
+    def parse(self, params: Fields) -> Params:
+        """The algorithm is not in SGLang's file, and null there means unset."""
+        given = {name: value for name, value in params.items() if value is not None}
+        synthid = given.get("algorithm", "synthid" if "keys" in given else "gumbel") == "synthid"
+        return (SglangSynthId if synthid else SglangGumbel).model_validate(given)
+
+    def stand_in_secret(self, params: Fields) -> Fields:
+        return {"keys": [0]} if params.get("algorithm") == "synthid" else {"key": "0"}
+
+    def fresh_secret(self, settings: Params, source: Random) -> Fields:
+        return (
+            fresh_layers(source)
+            if isinstance(settings, SglangSynthId)
+            else {"key": source.randbytes(8).hex()}
+        )

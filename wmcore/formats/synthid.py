@@ -4,16 +4,19 @@ transformers looks each g-value up in a table of random bits. DeepMind's reposit
 """
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
+from random import Random
+from types import MappingProxyType
 from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
 
 from wmcore.arrays import Array, Flags, Hashes, Ints, inline, kernel
-from wmcore.formats.params import SYNTHID_KEYS, Count, DeviceParams, Seed, Signed, Unused
+from wmcore.formats.format import Fields, Format, PublishedKey
+from wmcore.formats.params import Count, DeviceParams, Params, Seed, Signed, Unused
 from wmcore.formats.scheme import Scheme
 from wmcore.laws.law import Null
 from wmcore.laws.tournament import Tournament
@@ -22,7 +25,19 @@ from wmcore.rng import Generator
 LayerKeys = Annotated[list[Signed], Field(min_length=1, max_length=1024)]
 NgramLength = Annotated[int, Field(ge=2, le=256)]
 
+SYNTHID_KEYS = (
+    *(654, 400, 836, 123, 340, 443, 597, 160, 57, 29, 590, 639, 13, 715, 468),
+    *(990, 966, 226, 324, 585, 118, 504, 421, 521, 129, 669, 732, 225, 90, 960),
+)
 _SAMPLE = 1 << 16
+
+
+def are_published_layers(keys: Sequence[int]) -> bool:
+    return set(keys) <= set(SYNTHID_KEYS)
+
+
+def fresh_layers(source: Random) -> Fields:
+    return {"keys": source.sample(range(2**31), 30)}
 
 
 @inline
@@ -127,6 +142,9 @@ class TransformersSynthId(DeviceParams):
     skip_first_ngram_calls: Unused = None
     debug_mode: Unused = None
 
+    def is_published(self, known: Set[int]) -> bool:
+        return are_published_layers(self.keys)
+
     def layer_fields(self) -> dict[str, Any]:
         return {"keys": tuple(self.keys), "context": self.ngram_len - 1, "history": self.context_history_size}
 
@@ -158,3 +176,32 @@ class DeepMindSynthId(TransformersSynthId):
 
     def schemes(self) -> list[Scheme]:
         return super().schemes() if self._has_table else [MixedLayers(**self.layer_fields())]
+
+
+class TransformersSynthIdFormat(Format):
+    name = "transformers-synthid"
+    sections = ("watermarking_config",)
+    published_keys = (
+        PublishedKey("transformers SynthID example", {"ngram_len": 5, "keys": list(SYNTHID_KEYS[:9])}),
+    )
+    new_defaults = MappingProxyType({"ngram_len": 5})
+
+    def parse(self, params: Fields) -> Params:
+        return TransformersSynthId.model_validate(params)
+
+    def stand_in_secret(self, params: Fields) -> Fields:
+        return {"keys": [0]}
+
+    def fresh_secret(self, settings: Params, source: Random) -> Fields:
+        return fresh_layers(source)
+
+
+class DeepMindSynthIdFormat(Format):
+    name = "deepmind-synthid"
+    published_keys = (PublishedKey("DeepMind SynthID default"),)
+
+    def parse(self, params: Fields) -> Params:
+        return DeepMindSynthId.model_validate(params)
+
+    def fresh_secret(self, settings: Params, source: Random) -> Fields:
+        return fresh_layers(source)

@@ -7,7 +7,8 @@ import numpy as np
 from numpy import uint64 as u64
 
 from wmcore.arrays import Array, Floats, Hashes, Ints, kernel
-from wmcore.formats.params import Unused
+from wmcore.formats.format import Fields, Format
+from wmcore.formats.params import Params, Unused
 from wmcore.formats.philox_engines import PhiloxParams
 from wmcore.formats.scheme import GumbelScheme, Scheme
 from wmcore.rng.philox import high, low, philox
@@ -47,3 +48,15 @@ class TensorRtLlm(PhiloxParams):
     def schemes(self) -> list[Scheme]:
         second = () if self.algorithm == "gumbel" else (int(_split_mix(u64(self.key ^ 0xD1B54A32D192ED03))),)
         return [TensorRtScheme(**self.scheme_fields((self.key, *second)))]
+
+
+class TensorRtLlmFormat(Format):
+    name = "tensorrt-llm"
+    sections = ("watermark_config",)
+    secret_bits = 64
+
+    def parse(self, params: Fields) -> Params:
+        return TensorRtLlm.model_validate(params)
+
+    def stand_in_secret(self, params: Fields) -> Fields:
+        return {"key": 0}

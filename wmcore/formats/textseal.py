@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from wmcore.arrays import Array, Hashes, Ints
+from wmcore.formats.format import Fields, Format, PublishedKey
 from wmcore.formats.params import Chance, Params, Signed, Unused
 from wmcore.formats.scheme import GumbelScheme, Scheme, wrapped
 
@@ -67,3 +68,16 @@ class TextSeal(Params):
         return [
             TextSealScheme(keys=(self.secret_key, second), chances=(first, 1 - first), context=self.ngram)
         ]
+
+
+class TextSealFormat(Format):
+    name = "textseal"
+    sections = ("watermark",)
+    published_secrets = (42,)
+    published_keys = (
+        PublishedKey("TextSeal default"),
+        PublishedKey("TextSeal dual default", {"watermark_type": "textseal"}),
+    )
+
+    def parse(self, params: Fields) -> Params:
+        return TextSeal.model_validate(params)

@@ -1,7 +1,8 @@
 """Hugging Face's Text Generation Inference."""
 
-from wmcore.formats.green import LeftHash, OneSeed, ShuffledParams
-from wmcore.formats.params import KGW_KEY, Bias, Seed, Share
+from wmcore.formats.format import Fields, Format, PublishedKey
+from wmcore.formats.green import KGW_KEY, LeftHash, OneSeed, ShuffledParams
+from wmcore.formats.params import Bias, Params, Seed, Share
 from wmcore.formats.scheme import Scheme
 
 
@@ -18,4 +19,14 @@ class Tgi(ShuffledParams):
         # A request that is not the longest in its batch reads padding as its previous token, so its seed is 0.
         # That list is the same under every key. Anyone can forge it, so it is no part of a secret one.
         keyed: list[Scheme] = [LeftHash(key=self.hash_key, **common)] if self.hash_key else []
-        return [*keyed, OneSeed(key=0, **common)] if self.published else keyed
+        return [*keyed, OneSeed(key=0, **common)] if self.hash_key in TgiFormat.published_secrets else keyed
+
+
+class TgiFormat(Format):
+    name = "tgi"
+    published_secrets = (0, KGW_KEY)
+    # The default key tries the seed-0 list too. The first entry to hold a test is the one that is reported for it.
+    published_keys = (PublishedKey("TGI seed-0 list", {"hash_key": 0}), PublishedKey("TGI default"))
+
+    def parse(self, params: Fields) -> Params:
+        return Tgi.model_validate(params)

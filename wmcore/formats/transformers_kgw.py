@@ -7,8 +7,17 @@ from typing import Literal
 import numpy as np
 
 from wmcore.arrays import Array, Hashes, Ints
-from wmcore.formats.green import HASH_TABLE, LeftHash, ShuffledList, ShuffledParams, permutation, signed_seeds
-from wmcore.formats.params import KGW_KEY, Bias, Context, Seed, Share, Unused
+from wmcore.formats.format import Fields, Format, PublishedKey
+from wmcore.formats.green import (
+    HASH_TABLE,
+    KGW_KEY,
+    LeftHash,
+    ShuffledList,
+    ShuffledParams,
+    permutation,
+    signed_seeds,
+)
+from wmcore.formats.params import Bias, Context, Params, Seed, Share, Unused
 from wmcore.formats.scheme import Scheme, wrapped
 
 
@@ -48,3 +57,21 @@ class TransformersKgw(ShuffledParams):
         if self.seeding_scheme == "lefthash":
             return [LeftHash(key=self.hashing_key, **common)]
         return [SelfHash(key=self.hashing_key, context=self.context_width - 1, **common)]
+
+
+class TransformersKgwFormat(Format):
+    name = "transformers-kgw"
+    sections = ("watermarking_config",)
+    outer_fields = ("transformers_version", "eos_token_id")
+    published_secrets = (KGW_KEY,)
+    published_keys = (
+        PublishedKey("transformers default"),
+        PublishedKey(
+            "transformers selfhash default",
+            {"seeding_scheme": "selfhash"},
+            cards={"A100": 221184, "H100": 270336},
+        ),
+    )
+
+    def parse(self, params: Fields) -> Params:
+        return TransformersKgw.model_validate(params)

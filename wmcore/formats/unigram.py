@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from wmcore.arrays import Array, Flags, Ints
-from wmcore.formats.params import Bias, Share, Signed, Unused, WidthParams
+from wmcore.formats.format import Fields, Format, PublishedKey
+from wmcore.formats.params import Bias, Params, Share, Signed, Unused, WidthParams
 from wmcore.formats.scheme import Scheme
 from wmcore.laws.green_list import GreenList
 from wmcore.laws.law import Null
@@ -53,3 +54,12 @@ class Unigram(WidthParams):
     def schemes(self) -> list[Scheme]:
         key = next(iter(self.secrets()), 0)
         return [FixedList(key=key, share=self.fraction, bias=self.strength, vocab_size=self.width)]
+
+
+class UnigramFormat(Format):
+    name = "unigram"
+    published_secrets = (0,)
+    published_keys = (PublishedKey("Unigram default"),)
+
+    def parse(self, params: Fields) -> Params:
+        return Unigram.model_validate(params)

@@ -1,6 +1,8 @@
 """vLLM's Gumbel-max mark, with one key or two."""
 
 import hashlib
+import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -8,7 +10,9 @@ import numpy as np
 from numpy import uint64 as u64
 
 from wmcore.arrays import Array, Floats, Hashes, Ints, inline, kernel
-from wmcore.formats.params import Unused
+from wmcore.errors import WmlensError
+from wmcore.formats.format import CommandLine, Fields, Format, PublishedKey
+from wmcore.formats.params import Params, Unused
 from wmcore.formats.philox_engines import PhiloxParams
 from wmcore.formats.scheme import GumbelScheme, Scheme
 from wmcore.rng.philox import high, low, philox
@@ -57,3 +61,33 @@ class Vllm(PhiloxParams):
 
     def _derived(self, label: bytes) -> int:
         return int.from_bytes(hashlib.sha256(label + self.key.to_bytes(8, "big")).digest()[:8], "big")
+
+
+class VllmFormat(Format):
+    name = "vllm"
+    sections = ("watermark_config", "watermark-config")
+    own_fields = ("key_file",)
+    command_line = CommandLine("vllm", "--watermark-config", ("--tokenizer", "--model", "serve"))
+    published_secrets = (42,)
+    published_keys = (PublishedKey("vLLM example", {"key": 42}),)
+    secret_bits = 64
+
+    def parse(self, params: Fields) -> Params:
+        return Vllm.model_validate(params)
+
+    def stand_in_secret(self, params: Fields) -> Fields:
+        return {"key": 0}
+
+    def with_files_read(self, params: Fields, read: Callable[[str], bytes] | None) -> Fields:
+        """vLLM can take its secret from a second file."""
+        params = dict(params)
+        if (name := params.pop("key_file", None)) is None:
+            return params
+        if read is None or not isinstance(name, str) or params.get("key") is not None:
+            raise WmlensError("parameter 'key_file' cannot be used here", "Give the number as 'key' instead.")
+        digits = read(name).strip()
+        if not re.fullmatch(rb"\d{1,20}", digits):
+            raise WmlensError(
+                f"the key_file {name} is not 1 to 20 decimal digits", "Use the file that vLLM reads."
+            )
+        return params | {"key": int(digits)}

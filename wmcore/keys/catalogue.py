@@ -1,4 +1,4 @@
-"""The default keys that the engines publish, crossed with common tokenizers. The data is catalogue.json."""
+"""The keys that the formats say are published, crossed with the common tokenizers in catalogue.json."""
 
 import json
 import os
@@ -13,6 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from wmcore.errors import WmlensError
+from wmcore.formats.format import PublishedKey
+from wmcore.formats.registry import FORMATS
 from wmcore.home import cache_dir, write_private
 from wmcore.keys.key import Key, checked
 from wmcore.report import NotChecked
@@ -48,28 +50,28 @@ def families() -> list[Family]:
 def keys_of(family: Family) -> list[Key]:
     """Entries that are the same test become one key, named after them all."""
     merged: dict[object, list[tuple[str, Key]]] = {}
-    for entry in _data()["keys"]:
-        for key in _variants(entry, family):
-            merged.setdefault(key.settings.schemes()[0], []).append((entry["name"], key))
+    for format in FORMATS.values():
+        for entry in format.published_keys:
+            for key in _variants(format.name, entry, family):
+                merged.setdefault(key.settings.schemes()[0], []).append((entry.name, key))
     return [
         replace(same[0][1], name=f"{' / '.join(name for name, _ in same)} ({same[0][1].name})")
         for same in merged.values()
     ]
 
 
-def _variants(entry: dict[str, Any], family: Family) -> Iterator[Key]:
+def _variants(format: str, entry: PublishedKey, family: Family) -> Iterator[Key]:
     """An entry's keys for one family, each named by its setting alone."""
-    widths = [family.length] if entry.get("width") == "length" else family.widths
-    needs = checked(entry["format"], entry["params"]).unsettled(widths)
-    cards = entry.get("cards", {"GPU": None})
-    on_gpu = {card: {"rng": "cuda"} | ({"cuda_threads": n} if n else {}) for card, n in cards.items()}
+    widths = [family.length] if entry.width_is_length else family.widths
+    needs = checked(format, entry.params).unsettled(widths)
+    on_gpu = {card: {"rng": "cuda"} | ({"cuda_threads": n} if n else {}) for card, n in entry.cards.items()}
     devices = (
         on_gpu | ({"CPU": {"rng": "cpu"}} if "cpu" in family.rngs else {}) if "rng" in needs else {"": {}}
     )
     for width, (device, on_device) in product(needs.get("vocab_size", [None]), devices.items()):
-        params = entry["params"] | on_device | ({"vocab_size": width} if width else {})
+        params = entry.params | on_device | ({"vocab_size": width} if width else {})
         setting = [family.family, f"{width} wide" if width and len(widths) > 1 else "", device]
-        yield Key(", ".join(filter(None, setting)), entry["format"], family.tokenizer, params)
+        yield Key(", ".join(filter(None, setting)), format, family.tokenizer, params)
 
 
 def load() -> tuple[list[Key], list[NotChecked]]:

@@ -10,16 +10,17 @@ import yaml
 
 from wmcore.errors import WmlensError
 from wmcore.formats.registry import FORMATS
-from wmcore.keys.key import Key, checked, locate_tokenizer, parse_json, with_key_file_read
+from wmcore.keys.key import Key, checked, locate_tokenizer, parse_json, with_files_read
 from wmcore.text.tokens.tokenizers import model_width
 
 _SECTIONS = {
-    "watermarking_config": ("transformers-kgw", "transformers-synthid"),
-    "watermark_config": ("vllm", "sglang", "tensorrt-llm"),
-    "watermark-config": ("vllm", "sglang"),
-    "watermark": ("textseal",),
+    section: [name for name, each in FORMATS.items() if section in each.sections]
+    for format in FORMATS.values()
+    for section in format.sections
 }
 """The entry of a larger configuration that holds the mark's, and the engines that use that name."""
+_OUTER_FIELDS = {field for format in FORMATS.values() for field in format.outer_fields}
+_COMMAND_LINES = {name: format.command_line for name, format in FORMATS.items() if format.command_line}
 
 
 class Ambiguous(WmlensError):
@@ -34,7 +35,7 @@ class Ambiguous(WmlensError):
 def import_key(
     content: str | bytes, *, name: str, tokenizer: str = "", format: str = "", folder: Path | None = None
 ) -> Key:
-    """`content` is JSON, YAML, or a command line with `--watermark-config`.
+    """`content` is JSON, YAML, or a server's command line.
 
     `folder` is where it lay. A model's folder supplies the tokenizer, if none is given, and the logits' width.
     """
@@ -47,12 +48,15 @@ def import_key(
             inner, formats = config[section], list(engines)
             config = parse_json(inner) if isinstance(inner, str) else inner
             break
-    if not isinstance(config, dict) or not config or config.keys() & {"transformers_version", "eos_token_id"}:
+    if not isinstance(config, dict) or not config or config.keys() & _OUTER_FIELDS:
         raise WmlensError(
             "this configuration switches no watermark on", "Import the one that the server runs with."
         )
-    params = with_key_file_read(config, folder)
-    format = format or _only_format(params, ["vllm"] if "key_file" in config else formats)
+    named = [name for name, each in FORMATS.items() if config.keys() & each.own_fields]
+    params = config
+    for engine in named:
+        params = with_files_read(FORMATS[engine], params, folder)
+    format = format or _only_format(params, named or [f for f in formats if not FORMATS[f].needs_own_field])
 
     in_model = folder is not None and (folder / "config.json").exists()
     if (
@@ -77,8 +81,8 @@ def _read(content: str | bytes) -> tuple[dict[str, Any], list[str], str]:
     if text.startswith("{"):
         return parse_json(text), list(FORMATS), ""
     try:
-        if "--watermark-config" in text:
-            return _from_command(shlex.split(text.replace("\\\n", " ").replace("\\\r\n", " ")))
+        if flag := next((line.flag for line in _COMMAND_LINES.values() if line.flag in text), None):
+            return _from_command(flag, shlex.split(text.replace("\\\n", " ").replace("\\\r\n", " ")))
         config = yaml.safe_load(text)
     except (yaml.YAMLError, ValueError, IndexError, RecursionError):
         config = None  # Their messages quote the text, which holds the secret.
@@ -87,34 +91,33 @@ def _read(content: str | bytes) -> tuple[dict[str, Any], list[str], str]:
     return config, list(FORMATS), ""
 
 
-def _from_command(words: list[str]) -> tuple[dict[str, Any], list[str], str]:
+def _from_command(flag: str, words: list[str]) -> tuple[dict[str, Any], list[str], str]:
     words = [part for word in words for part in (word.split("=", 1) if word.startswith("--") else [word])]
     after = dict(pairwise(words))
-    formats = [f for f in ("vllm", "sglang") if any(f in word for word in words[:3])] or ["vllm", "sglang"]
-    named = [after.get(word, "-") for word in ("--tokenizer", "--model-path", "--model", "serve")]
-    config = after.get("--watermark-config", "")
+    lines = {name: line for name, line in _COMMAND_LINES.items() if line.flag == flag}
+    formats = [f for f, line in lines.items() if any(line.program in word for word in words[:3])] or list(
+        lines
+    )
+    named = [after.get(word, "-") for format in formats for word in lines[format].model_after]
+    config = after.get(flag, "")
     if not config.startswith("{"):
-        raise WmlensError("--watermark-config names a file here", "Import that file.")
+        raise WmlensError(f"{flag} names a file here", "Import that file.")
     return parse_json(config), formats, next((model for model in named if not model.startswith("-")), "")
 
 
 def _only_format(params: dict[str, Any], formats: list[str]) -> str:
     errors: dict[str, WmlensError] = {}
-    tried = ["markllm"] if "algorithm_name" in params else formats
-    for format in tried:
+    for format in formats:
         try:
             checked(format, params)
         except WmlensError as error:
             errors[format] = error
-    fitting = [format for format in tried if format not in errors]
+    fitting = [format for format in formats if format not in errors]
     if len(fitting) > 1:
         raise Ambiguous(fitting)
     if fitting:
         return fitting[0]
-    # MarkLLM's one complaint, that the algorithm is not named, says nothing of how well the rest fits.
-    nearest = min(
-        errors, key=lambda f: (f == "markllm", errors[f].cause.count("unknown"), errors[f].cause.count(";"))
-    )
+    nearest = min(errors, key=lambda f: (errors[f].cause.count("unknown"), errors[f].cause.count(";")))
     raise WmlensError(
         f"no engine takes this configuration; for {nearest}: {errors[nearest].cause}", errors[nearest].cure
     )

@@ -1,7 +1,6 @@
 """A key file. No message from here shows a parameter's value, which could be the secret."""
 
 import json
-import re
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,9 +9,9 @@ from typing import Any, Self
 from pydantic import ValidationError
 
 from wmcore.errors import WmlensError
-from wmcore.formats import publicly_detectable
+from wmcore.formats.format import Format
 from wmcore.formats.params import Params
-from wmcore.formats.registry import FORMATS
+from wmcore.formats.registry import FORMATS, PUBLISHED_SECRETS
 from wmcore.text.tokens.tokenizers import HUB_NAME
 
 MAX_KEY_BYTES = 1_000_000
@@ -35,7 +34,7 @@ class Key:
             raise WmlensError(
                 "the key's name is empty, too long or not printable", "Give it a short, plain name."
             )
-        if self.format == publicly_detectable.NAME:
+        if not format_named(self.format).needs_tokenizer:
             object.__setattr__(self, "tokenizer", "")
         elif not (Path(self.tokenizer).is_absolute() or HUB_NAME.fullmatch(self.tokenizer)):
             cure = "Give a name on the Hugging Face Hub, or the path of a tokenizer.json."
@@ -44,7 +43,8 @@ class Key:
 
     @property
     def published(self) -> bool:
-        return self.settings.published
+        """Whether the secret is an engine's default or stands in its documentation."""
+        return self.settings.is_published(PUBLISHED_SECRETS)
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
@@ -67,32 +67,32 @@ class Key:
             raise WmlensError(
                 "this is not a key", "For an engine's own configuration, use `wmlens keys import`."
             )
-        if fields.get("format") == publicly_detectable.NAME:
+        if any(fields.get("format") == name for name, each in FORMATS.items() if not each.needs_tokenizer):
             fields["tokenizer"] = ""
         if unknown := sorted(fields.keys() - set(_FIELDS)):
             raise WmlensError(f"a key has no field {unknown[0]!r}", _SHAPE)
         for name, kind in zip(_FIELDS, (str, str, str, dict), strict=True):
             if not isinstance(fields.get(name), kind):
                 raise WmlensError(f"the key's {name} is missing or of the wrong type", _SHAPE)
-        params = (
-            with_key_file_read(fields["params"], folder) if fields["format"] == "vllm" else fields["params"]
-        )
+        params = with_files_read(format_named(fields["format"]), fields["params"], folder)
         return cls(fields["name"], fields["format"], locate_tokenizer(fields["tokenizer"], folder), params)
 
     def to_json(self, *, secret: bool) -> str:
-        hidden = () if secret else self.settings.secret_fields
-        params = {name: "(secret)" if name in hidden else value for name, value in self.params.items()}
-        if self.format == publicly_detectable.NAME and not secret:
-            params.pop("private_key", None)  # What is left is the key to hand out.
+        params = self.params if secret else FORMATS[self.format].without_secret(self.params, self.settings)
         fields = dict(zip(_FIELDS, (self.name, self.format, self.tokenizer, params), strict=True))
         return json.dumps(fields, indent=2, ensure_ascii=False) + "\n"
 
 
+def format_named(name: str) -> Format:
+    if name not in FORMATS:
+        raise WmlensError(f"there is no format {name!r}", f"Choose one of {', '.join(FORMATS)}.")
+    return FORMATS[name]
+
+
 def checked(format_name: str, params: dict[str, Any]) -> Params:
-    if format_name not in FORMATS:
-        raise WmlensError(f"there is no format {format_name!r}", f"Choose one of {', '.join(FORMATS)}.")
+    format = format_named(format_name)
     try:
-        return FORMATS[format_name](params)
+        return format.parse(params)
     except ValidationError as error:
         problems = "; ".join(_problem(dict(problem)) for problem in error.errors()[:5])
     except ValueError as error:
@@ -154,16 +154,6 @@ def locate_tokenizer(name: str, folder: Path | None) -> str:
     return name if on_hub and not path.exists() else str(path.resolve())
 
 
-def with_key_file_read(params: dict[str, Any], folder: Path | None) -> dict[str, Any]:
-    """vLLM can take its secret from a second file."""
-    params = dict(params)
-    if (name := params.pop("key_file", None)) is None:
-        return params
-    if folder is None or not isinstance(name, str) or params.get("key") is not None:
-        raise WmlensError("parameter 'key_file' cannot be used here", "Give the number as 'key' instead.")
-    digits = read_small(folder / name).strip()
-    if not re.fullmatch(rb"\d{1,20}", digits):
-        raise WmlensError(
-            f"the key_file {name} is not 1 to 20 decimal digits", "Use the file that vLLM reads."
-        )
-    return params | {"key": int(digits)}
+def with_files_read(format: Format, params: dict[str, Any], folder: Path | None) -> dict[str, Any]:
+    """The files that `params` name are in `folder`; without one, they can name none."""
+    return format.with_files_read(params, None if folder is None else lambda name: read_small(folder / name))

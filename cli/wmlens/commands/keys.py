@@ -10,7 +10,6 @@ from wmcore import wording
 from wmcore.check.identify import Identification, identify
 from wmcore.check.keyring import store_key
 from wmcore.errors import WmlensError
-from wmcore.formats import publicly_detectable
 from wmcore.formats.registry import FORMATS
 from wmcore.home import write_private
 from wmcore.keys import catalogue, store
@@ -120,7 +119,7 @@ def remove(name: str) -> None:
 @_params
 def new(name: str, format_name: str, tokenizer: str, params: tuple[str, ...]) -> None:
     """Make and store a key with a random secret."""
-    if not tokenizer and format_name != publicly_detectable.NAME:
+    if not tokenizer and FORMATS[format_name].needs_tokenizer:
         raise WmlensError(f"a {format_name} key needs a tokenizer", "Name it with --tokenizer.")
     key = new_key(name, format_name, locate_tokenizer(tokenizer, Path()), _parsed(params))
     store_key(key)

@@ -1,0 +1,85 @@
+"""All that is known of an engine apart from its mark: how it is configured, and which keys it publishes."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from random import Random
+from typing import Any, ClassVar
+
+from wmcore.formats.params import Params
+
+Fields = dict[str, Any]
+"""A key's `params`, as they were written."""
+
+
+@dataclass(frozen=True)
+class PublishedKey:
+    """An entry of the catalogue, which crosses it with each family of tokenizers."""
+
+    name: str
+    params: Fields = field(default_factory=dict)
+    width_is_length: bool = False
+    """Whether the engine uses the tokenizer's length in place of the logits' width."""
+    cards: Mapping[str, int | None] = field(default_factory=lambda: {"GPU": None})
+    """The `cuda_threads` of each card that leaves a mark of its own."""
+
+
+@dataclass(frozen=True)
+class CommandLine:
+    """How a server is started with the mark on."""
+
+    program: str
+    """Part of one of the first three words."""
+    flag: str
+    """The option whose value is the mark's configuration."""
+    model_after: tuple[str, ...]
+    """The words that the tokenizer or the model can follow, best first."""
+
+
+class Format(ABC):
+    """Each format's module has one subclass, and registry.py lists it."""
+
+    name: ClassVar[str]
+    needs_tokenizer: ClassVar[bool] = True
+
+    sections: ClassVar[tuple[str, ...]] = ()
+    """The entries of a larger configuration that can hold the mark's."""
+    outer_fields: ClassVar[tuple[str, ...]] = ()
+    """Fields of that larger configuration. With one of them and no section, the mark is off."""
+    own_fields: ClassVar[tuple[str, ...]] = ()
+    """Fields that no other engine has, so that one of them names this format."""
+    needs_own_field: ClassVar[bool] = False
+    """Whether a configuration with none of them cannot be this engine's."""
+    command_line: ClassVar[CommandLine | None] = None
+
+    published_keys: ClassVar[tuple[PublishedKey, ...]] = ()
+    published_secrets: ClassVar[tuple[int, ...]] = ()
+    """The engine's defaults, and the numbers in its documentation. They are no secret in any other format either."""
+
+    new_defaults: ClassVar[Mapping[str, Any]] = {}
+    """What a new key has unless it is told otherwise."""
+    secret_bits: ClassVar[int] = 43
+    """Most engines multiply the key by a token id, and need the product to fit in 63 bits."""
+
+    @abstractmethod
+    def parse(self, params: Fields) -> Params:
+        """Raises `ValueError` for parameters that it cannot take."""
+
+    def stand_in_secret(self, params: Fields) -> Fields:
+        """For a secret that has no default, so that a new key's other parameters can be checked first."""
+        return {}
+
+    def fresh_secret(self, settings: Params, source: Random) -> Fields:
+        """The fields that give a new key as large a secret as the engine can take."""
+        return {settings.secret_fields[0]: self.fresh_number(source)}
+
+    def fresh_number(self, source: Random) -> int:
+        return source.getrandbits(self.secret_bits) | 1
+
+    def with_files_read(self, params: Fields, read: Callable[[str], bytes] | None) -> Fields:
+        """Puts in what the engine takes from other files. `read` is None where no file may be named."""
+        return params
+
+    def without_secret(self, params: Fields, settings: Params) -> Fields:
+        """What may be shown to anyone."""
+        return {name: "(secret)" if name in settings.secret_fields else v for name, v in params.items()}
