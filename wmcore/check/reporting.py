@@ -9,11 +9,12 @@ from wmcore.provenance.hidden import hidden_in
 from wmcore.provenance.signatures import signature_of
 from wmcore.report import KeyResult, NotChecked, Report, Span, Verdict
 from wmcore.text.prose import Prose
+from wmcore.text.scripts import WORD_SIZED
 from wmcore.wording import VENDORS
 
 _LETTERS_A_WORD = 4.6
 """The tokens of a publicly detectable mark are letters."""
-_UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]")
+_WORD_SIZED = re.compile(f"[{WORD_SIZED}]")
 _SECRET_KEYS = [NotChecked(kind="vendor", name=vendor.name, why=vendor.why) for vendor in VENDORS]
 
 
@@ -79,7 +80,7 @@ def _verdict(keys: Sequence[KeyResult], spans: Sequence[Span], not_checked: list
 
 def count_words(text: str) -> int:
     """Each Chinese or Japanese character counts as one."""
-    return len(text.split()) + (0 if text.isascii() else len(_UNSPACED.findall(text)))
+    return len(text.split()) + (0 if text.isascii() else len(_WORD_SIZED.findall(text)))
 
 
 def _words_needed(words: int, result: KeyResult) -> int:

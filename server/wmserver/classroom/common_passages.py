@@ -8,11 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wmcore.text.scripts import UNSPACED
 from wmserver.classroom.submission import Submission
 
 # Scripts that put no spaces between words count each character as one.
-_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W{_UNSPACED}]|[\u0300-\u036f])+")
+_WORD = re.compile(rf"[{UNSPACED}]|(?:[^\W{UNSPACED}]|[\u0300-\u036f])+")
 _RUN_WORDS = 5
 _SHARE_OF_RUNS = 0.5
 

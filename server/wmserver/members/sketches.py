@@ -10,8 +10,9 @@ from typing import Self
 
 from wmcore.check.member_view.question import Question
 from wmcore.check.member_view.sentences import Sentences
+from wmcore.text.scripts import WORD_SIZED
 
-_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]{1,20}|[^\w\s]")
+_WORD = re.compile(rf"[{WORD_SIZED}]|[^\W_{WORD_SIZED}]{{1,20}}|[^\w\s]")
 _PHRASE_WORDS = 4
 _SKETCH_SIZE = 64
 

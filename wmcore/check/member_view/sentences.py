@@ -4,10 +4,10 @@ import re
 from bisect import bisect_left, bisect_right
 
 from wmcore.text.prose import Prose
+from wmcore.text.scripts import WORD_SIZED
 
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _CLOSERS = "\"'”’»)\\]」』）*_"
-_WORD = re.compile(rf"[{_UNSPACED}][。！？，、{_CLOSERS}]*|[^\s{_UNSPACED}]{{1,40}}")
+_WORD = re.compile(rf"[{WORD_SIZED}][。！？，、{_CLOSERS}]*|[^\s{WORD_SIZED}]{{1,40}}")
 """Each Chinese or Japanese character counts as one."""
 _STOP = re.compile(rf"[.!?…。！？؟।][{_CLOSERS}]*\Z")
 _ABBREVIATION = re.compile(r"\W*(?:Mrs?|Ms|Dr|Prof|St|Mt|No|vs|e\.g|i\.e|(?:[A-Z]\.)*[A-Z])\.")

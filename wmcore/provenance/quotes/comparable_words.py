@@ -14,8 +14,9 @@ from wmcore.text.cleaning import characters
 from wmcore.text.cleaning.invisibles import without_invisibles
 from wmcore.text.cleaning.lookalikes import without_lookalikes
 from wmcore.text.prose import Edit, Prose
+from wmcore.text.scripts import UNSPACED
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_UNSPACED = rf"[[{UNSPACED}]--\p{{P}}]"
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}\u200c\u200d]--[{_UNSPACED}]]"
 _INSIDE = rf"['’‘`´](?={_LETTER})|(?<=\d)(?:[.,:](?=\d)|[ \xa0\u2009\u202f](?=\d{{3}}\b))"
 _SIGN = r"(?<![^\s(\"“'‘])[-−–](?=[\d\p{Sc}])|(?<![\w.])\.(?=\d)"

@@ -4,10 +4,11 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 
+from wmcore.text import scripts
 from wmcore.text.prose import Edit, Prose
 
 LIST_MARKER = re.compile(r"\s*(?:[-*+•◦▪‣–\uf0b7]|\d{1,2}[.)]|[a-z]\)|#{1,6})\s")
-UNSPACED = re.compile("[\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uff00-\uff65]")
+UNSPACED = re.compile(f"[{scripts.UNSPACED}{scripts.UNSPACED_PUNCTUATION}]")
 """The scripts that put no space between words, with their punctuation."""
 
 _WORD = re.compile(r"[^\W\d_]+")

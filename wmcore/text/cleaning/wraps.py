@@ -12,7 +12,9 @@ from typing import NamedTuple
 
 from wmcore.text.cleaning.joins import LIST_MARKER, UNSPACED, breaks_a_sentence, joined
 from wmcore.text.prose import Prose
+from wmcore.text.scripts import DOUBLE_WIDTH
 
+_DOUBLE_WIDTH = re.compile(f"[{DOUBLE_WIDTH}]")
 _HINT = re.compile(r"\n(?<=[\w,，、\u2010 -]\n)[ \t]*+\w")
 _LINE = re.compile(r"^([ \t]*+)(\S(?:[^\n]*\S)?)", re.MULTILINE)
 _RAW_LINE = re.compile(".+")
@@ -127,7 +129,7 @@ def _lines(text: str) -> Iterator[_Line]:
 
 
 def _columns(text: str) -> int:
-    return len(text) if text.isascii() else len(text) + len(UNSPACED.findall(text))
+    return len(text) if text.isascii() else len(text) + len(_DOUBLE_WIDTH.findall(text))
 
 
 def _blocks(text: str, lines: list[_Line]) -> Iterator[list[_Break]]:
