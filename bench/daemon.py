@@ -26,7 +26,7 @@ from wmcore.text.tokens import tokenizers
 from wmserver import lifecycle
 from wmserver.classroom.submission import Submission
 from wmserver.client import Client
-from wmserver.messages import Checked
+from wmserver.messages.checks import Checked
 
 KEY = Path(__file__).parents[1] / "examples/key.json"
 CLASS_SIZE, WORDS, CLIENTS = 150, 1_000, 64

@@ -114,6 +114,7 @@ class NotChecked(_Record):
     on_purpose: bool = False
     """It was left out by design, as remotes are while the user types."""
 
+    @computed_field  # type: ignore[prop-decorator]
     @property
     def is_gap(self) -> bool:
         """Whether a check that found no mark is `incomplete` for want of this."""

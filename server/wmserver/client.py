@@ -18,7 +18,9 @@ from wmcore.errors import WmlensError
 from wmcore.report import Failure
 from wmserver import lifecycle
 from wmserver.link import BROKEN, Link
-from wmserver.messages import BatchReply, FileEvent, Finished, Health, KeyList
+from wmserver.messages.checks import BatchReply, FileEvent, Finished
+from wmserver.messages.control import Health
+from wmserver.messages.keys import KeyList
 from wmserver.service.worded import WordedReport
 
 _T = TypeVar("_T")

@@ -59,7 +59,7 @@ def test_only_the_essays_that_a_stopped_server_missed_are_checked_again(start_sc
         finished(page)
     later = zipped({"c.txt": ESSAY, "d.docx": "damaged"})
     choose(page, "Add files", {"late.zip": later, "e.txt": unrelated(3, 400)})
-    expect(tally(page)).to_have_text(["Incomplete: 2", "Could not be checked: 1", "No mark found: 2"])
+    expect(tally(page)).to_have_text(["Incomplete: 2", "Not checked: 1", "No mark found: 2"])
     expect(page.locator(".summary h2")).to_contain_text(
         "2 submissions could not be checked in full. The remote “school” did not check the text."
     )
@@ -74,7 +74,7 @@ def test_only_the_essays_that_a_stopped_server_missed_are_checked_again(start_sc
     page.on("request", lambda request: "/v1/check" in request.url and sent.append(request.url))
     with start_school():
         press(page, "Check 2 incomplete submissions again")
-        expect(tally(page)).to_have_text(["Mark found: 1", "Could not be checked: 1", "No mark found: 3"])
+        expect(tally(page)).to_have_text(["Mark found: 1", "Not checked: 1", "No mark found: 3"])
     # The ZIP's essay goes by itself, and the lone file as it is.
     assert sorted(url.partition("/v1/")[2] for url in sent) == ["check", "check/files"]
     expect(page.get_by_role("button", name="incomplete")).to_be_hidden()
@@ -133,7 +133,7 @@ def test_stopping_before_the_server_was_asked_leaves_no_result(start_school, pag
     choose(page, "Choose files", {"class.zip": b""})
     expect(page.get_by_text("Taking a closer look at 2 more.")).to_be_visible()
     press(page, "Stop")
-    expect(tally(page)).to_have_text(["Could not be checked: 2"])
+    expect(tally(page)).to_have_text(["Not checked: 2"])
     assert all("shared server has not checked" in row[2] for row in finished(page))
 
 

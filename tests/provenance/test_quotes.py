@@ -10,6 +10,7 @@ from wmcore.provenance.quotes.search import MAX_QUOTE_WORDS, check_quote
 from wmcore.provenance.quotes.wording import describe
 from wmcore.report import KeyResult, Report, Span
 from wmcore.text.markup import prose_of
+from wmcore.text.prose import Prose
 
 SOURCE = (
     "Asked on Monday, the minister said: “We did not accept the offer — it wasn’t fair, and it would have "
@@ -194,3 +195,9 @@ def test_every_change_lies_in_both_texts(quote, source):
         assert 0 <= change.start <= change.end <= len(source) + 4
         assert 0 <= change.quote_start <= change.quote_end <= len(result.quote)
     assert result.model_dump_json() and describe(result).model_dump_json()
+
+
+def test_a_quote_is_not_called_absent_from_a_part_that_was_not_read():
+    text = "The council met on Tuesday."
+    result = check_quote("nobody was hurt in the fire", Prose(text, text, unread=("Page 2 is a scan.",)))
+    assert "could not be read" in describe(result).quote.headline

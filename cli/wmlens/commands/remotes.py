@@ -85,7 +85,7 @@ def _greet(remote: Remote) -> None:
     """A wrong address or token shows now. The remote is kept all the same, since it may only be down."""
     import asyncio
 
-    from wmserver.messages import Membership
+    from wmserver.messages.control import Membership
     from wmserver.service.remotes.transport import Unanswered, call, quoted
 
     try:

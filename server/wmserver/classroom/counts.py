@@ -27,7 +27,7 @@ class Counts:
 
     def add(self, result: Report | Failure) -> None:
         if isinstance(result, Failure):
-            self._counts["error", "Could not be checked"] += 1
+            self._counts["error", "Not checked"] += 1
             return
         self._counts[wording.group_of(result)] += 1
         self.incomplete += result.verdict == "incomplete"

@@ -44,7 +44,7 @@ def overview(results: Results) -> Overview:
     for (at, submission), shared in zip(checked.items(), sharings, strict=True):
         labels = list(map(_labels, submission.report.wording.labels, shared))
         rows[at] = Row(student=students[at], shared_with=[each.others for each in shared], labels=labels)
-    rates = [submission.report.false_alarm for submission in checked.values()]
+    rates = [submission.report.false_alarm for submission in checked.values() if submission.report.keys]
     chance = wording.class_chance(len(rates), max(rates)) if len(rates) > 1 else ""
     counts = Counts()
     for result in results:

@@ -7,7 +7,7 @@ once, and only for a short while.
 import asyncio
 import secrets
 
-from wmserver.messages import TicketRequest
+from wmserver.messages.control import TicketRequest
 from wmserver.service.messages import Refusal
 
 _SECONDS = 120

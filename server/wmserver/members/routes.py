@@ -8,7 +8,7 @@ from wmserver.daemon.context import Daemon
 from wmserver.daemon.openapi import describe
 from wmserver.daemon.routes import Route, reply
 from wmserver.members.service import MemberAccess
-from wmserver.messages import Membership
+from wmserver.messages.control import Membership
 from wmserver.service.messages import Refusal
 
 _NAME = web.RequestKey("member", str)

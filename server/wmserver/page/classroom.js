@@ -317,9 +317,7 @@ function notCheckedOf({ result }) {
 
 /** @param {Entry} entry */
 export function gapsOf(entry) {
-  return notCheckedOf(entry).filter(
-    ({ kind, on_purpose }) => !on_purpose && ["key", "remote", "content"].includes(kind),
-  );
+  return notCheckedOf(entry).filter(({ is_gap }) => is_gap);
 }
 
 /**

@@ -62,5 +62,6 @@ class QuoteReport(BaseModel, frozen=True):
     """The source's."""
     hidden: list[Hidden] = []
     """In the quote, and with offsets into it."""
+    source_read_in_part: bool = False
     report: Report | None = None
     """The check of the whole source."""

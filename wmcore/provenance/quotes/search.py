@@ -46,6 +46,7 @@ def check_quote(
         marked="unchecked",
         signature=report.signature if report else signature_of(prose),
         hidden=hidden_in(Prose.of(quote)),
+        source_read_in_part=bool(prose.unread),
     )
     return with_marks(result, report) if report else result
 

@@ -36,6 +36,12 @@ def describe(result: QuoteReport) -> QuoteWording:
 
 
 def _quote(result: QuoteReport) -> Statement:
+    if result.location is None and result.source_read_in_part:
+        return Statement(
+            label="Absent from what could be read",
+            headline="A part of the source could not be read. The quote is not in the rest.",
+            meaning="It may be in the unread part. Look there yourself, or get a copy that can be read whole.",
+        )
     if result.location is None:
         return Statement(
             label="Absent",

@@ -15,7 +15,7 @@ from wmserver.classroom.submission import Submission
 from wmserver.daemon.context import Daemon
 from wmserver.daemon.problems import raised
 from wmserver.daemon.routes import Route, read_message, reply
-from wmserver.messages import BatchReply, BatchRequest, CheckRequest, TextSettings
+from wmserver.messages.checks import BatchReply, BatchRequest, CheckRequest, TextSettings
 from wmserver.service.checks import CheckService
 from wmserver.service.messages import Settings
 from wmserver.service.queues import queue_for

@@ -12,7 +12,7 @@ from wmserver.classroom.submission import Submission
 from wmserver.daemon.context import Daemon
 from wmserver.daemon.problems import malformed
 from wmserver.daemon.routes import Route, read_message, reply
-from wmserver.messages import ClassRequest, ReportRequest
+from wmserver.messages.classes import ClassRequest, ReportRequest
 from wmserver.service.queues import queue_for
 
 _T = TypeVar("_T")

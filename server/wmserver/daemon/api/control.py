@@ -7,7 +7,7 @@ from aiohttp import web
 from wmcore.text.limits import MEGABYTE
 from wmserver.daemon.context import Daemon
 from wmserver.daemon.routes import Route, read_message, reply
-from wmserver.messages import Done, Health, Hello, Session, SessionRequest, Ticket, TicketRequest
+from wmserver.messages.control import Done, Health, Hello, Session, SessionRequest, Ticket, TicketRequest
 
 
 async def hello(daemon: Daemon, request: web.Request) -> web.Response:

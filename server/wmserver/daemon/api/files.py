@@ -10,13 +10,13 @@ from pydantic import BaseModel
 
 from wmcore.report import Failure
 from wmcore.text.documents import Document
-from wmserver import messages
 from wmserver.classroom.names import student_name
 from wmserver.classroom.submission import Submission
 from wmserver.daemon import uploads
 from wmserver.daemon.context import Daemon
 from wmserver.daemon.problems import explained
 from wmserver.daemon.routes import Route
+from wmserver.messages.checks import Checked, FileEvent, FileSettings, Finished, Progress, Upload
 from wmserver.service.checks import CheckService
 
 _LINES = "application/x-ndjson"
@@ -31,7 +31,7 @@ async def check_files(daemon: Daemon, request: web.Request) -> web.StreamRespons
     The reply is one line of JSON for each event. Results come in the order in which they finish, and a
     document that cannot be checked has a result that says why. Dropping the connection stops the work.
     """
-    settings, files = await uploads.read_form(request, messages.FileSettings)
+    settings, files = await uploads.read_form(request, FileSettings)
     batch = _Batch(daemon, await daemon.service(), settings, files)
     response = web.StreamResponse(headers={"Content-Type": _LINES})
     await response.prepare(request)
@@ -41,7 +41,7 @@ async def check_files(daemon: Daemon, request: web.Request) -> web.StreamRespons
             while True:
                 event = await batch.events.get()
                 await response.write(event.model_dump_json().encode() + b"\n")
-                if isinstance(event, messages.Finished):
+                if isinstance(event, Finished):
                     break
         except ConnectionError:
             work.cancel()
@@ -53,7 +53,7 @@ class _Batch:
         self,
         daemon: Daemon,
         service: CheckService,
-        settings: messages.FileSettings,
+        settings: FileSettings,
         files: list[uploads.File],
     ) -> None:
         self.events: asyncio.Queue[BaseModel] = asyncio.Queue(2 * _AT_ONCE)
@@ -67,14 +67,14 @@ class _Batch:
         async with asyncio.TaskGroup() as tasks:
             for _ in range(_AT_ONCE):
                 tasks.create_task(self._work())
-        await self.events.put(messages.Finished())
+        await self.events.put(Finished())
 
     async def _work(self) -> None:
         while entry := await self._next_entry():
             if isinstance(entry, Failure):
                 await self._send(entry)
                 continue
-            await self.events.put(messages.Progress(source=entry[0], fraction=0))
+            await self.events.put(Progress(source=entry[0], fraction=0))
             try:
                 async with aclosing(self._daemon.parsers.read("file", *entry)) as documents:
                     await self._check_each(documents)
@@ -97,7 +97,7 @@ class _Batch:
         def tell(fraction: float) -> None:
             if time.monotonic() - self._told > _PROGRESS_SECONDS and self.events.empty():
                 self._told = time.monotonic()
-                self.events.put_nowait(messages.Progress(source=document.source, fraction=fraction))
+                self.events.put_nowait(Progress(source=document.source, fraction=fraction))
 
         try:
             report = await self._service.check_or_incomplete(document, self._settings, tell)
@@ -107,7 +107,7 @@ class _Batch:
 
     async def _send(self, result: Submission | Failure) -> None:
         self._told = time.monotonic()
-        await self.events.put(messages.Checked(result=result, student=student_name(result.source)))
+        await self.events.put(Checked(result=result, student=student_name(result.source)))
 
 
 ROUTES = [
@@ -115,8 +115,8 @@ ROUTES = [
         "POST",
         "/v1/check/files",
         check_files,
-        messages.Upload,
-        messages.FileEvent,
+        Upload,
+        FileEvent,
         takes_type=uploads.FORM,
         gives_type=_LINES,
         members=True,

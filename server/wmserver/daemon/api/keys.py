@@ -14,15 +14,8 @@ from wmcore.keys.key import Key, parse_json
 from wmcore.wording import VENDORS
 from wmserver.daemon.context import Daemon
 from wmserver.daemon.routes import Route, read_message, reply
-from wmserver.messages import (
-    Done,
-    Identified,
-    IdentifyRequest,
-    KeyList,
-    KeyRequest,
-    KeySummary,
-    RemoteSummary,
-)
+from wmserver.messages.control import Done
+from wmserver.messages.keys import Identified, IdentifyRequest, KeyList, KeyRequest, KeySummary, RemoteSummary
 from wmserver.service.messages import Refusal
 from wmserver.service.remotes import store as remotes
 

@@ -8,11 +8,19 @@ from wmcore.provenance.quotes import wording
 from wmcore.provenance.quotes.search import check_quote, with_marks
 from wmcore.report import Failure
 from wmcore.text.documents import Document
-from wmserver import messages
 from wmserver.daemon import uploads
 from wmserver.daemon.api.checks import document_of
 from wmserver.daemon.context import Daemon
 from wmserver.daemon.routes import Route, read_message, reply
+from wmserver.messages.provenance import (
+    QuoteRequest,
+    QuoteSettings,
+    QuoteUpload,
+    RecordRequest,
+    RecordSettings,
+    RecordUpload,
+    WordedQuote,
+)
 from wmserver.service.messages import Settings
 from wmserver.service.queues import queue_for
 
@@ -22,26 +30,26 @@ async def quote_in_text(daemon: Daemon, request: web.Request) -> web.Response:
 
     It needs no key. Without one, `marked` is `unchecked`.
     """
-    asked = await read_message(request, messages.QuoteRequest)
+    asked = await read_message(request, QuoteRequest)
     return await _quote(daemon, asked.quote, await document_of(daemon, asked.text, asked), asked)
 
 
 async def quote_in_file(daemon: Daemon, request: web.Request) -> web.Response:
     """Find a quote in a source that is a file."""
-    asked, files = await uploads.read_form(request, messages.QuoteSettings)
+    asked, files = await uploads.read_form(request, QuoteSettings)
     source = await uploads.single(daemon.parsers, files)
     return await _quote(daemon, asked.quote, source.document, asked)
 
 
 async def record_text(daemon: Daemon, request: web.Request) -> web.Response:
     """Check a text and sign a record of the result, for `wmlens verify`. The record holds no text."""
-    asked = await read_message(request, messages.RecordRequest)
+    asked = await read_message(request, RecordRequest)
     return await _record(daemon, await document_of(daemon, asked.text, asked), asked, None)
 
 
 async def record_file(daemon: Daemon, request: web.Request) -> web.Response:
     """Check a file and sign a record of the result."""
-    asked, files = await uploads.read_form(request, messages.RecordSettings)
+    asked, files = await uploads.read_form(request, RecordSettings)
     chosen = await uploads.single(daemon.parsers, files, asked.source)
     return await _record(daemon, chosen.document, asked, chosen.content)
 
@@ -53,11 +61,11 @@ async def _quote(daemon: Daemon, quote: str, source: Document, settings: Setting
     if service.has_keys(settings):
         result = with_marks(result, await service.check_or_incomplete(source, settings))
     unread = [Failure(source=source.source, error=why) for why in source.prose.unread]
-    return reply(messages.WordedQuote(**vars(result), wording=wording.describe(result), unread=unread))
+    return reply(WordedQuote(**vars(result), wording=wording.describe(result), unread=unread))
 
 
 async def _record(
-    daemon: Daemon, document: Document, settings: messages.RecordSettings, file: bytes | None
+    daemon: Daemon, document: Document, settings: RecordSettings, file: bytes | None
 ) -> web.Response:
     """The daemon signs only a report that it has just made, never one that a caller sends."""
     service = await daemon.service()
@@ -71,16 +79,16 @@ async def _record(
 
 
 ROUTES = [
-    Route("POST", "/v1/quote", quote_in_text, messages.QuoteRequest, messages.WordedQuote, members=True),
+    Route("POST", "/v1/quote", quote_in_text, QuoteRequest, WordedQuote, members=True),
     Route(
         "POST",
         "/v1/quote/files",
         quote_in_file,
-        messages.QuoteUpload,
-        messages.WordedQuote,
+        QuoteUpload,
+        WordedQuote,
         uploads.FORM,
         members=True,
     ),
-    Route("POST", "/v1/record", record_text, messages.RecordRequest, dict),
-    Route("POST", "/v1/record/files", record_file, messages.RecordUpload, dict, uploads.FORM),
+    Route("POST", "/v1/record", record_text, RecordRequest, dict),
+    Route("POST", "/v1/record/files", record_file, RecordUpload, dict, uploads.FORM),
 ]

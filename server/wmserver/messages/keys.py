@@ -1,0 +1,70 @@
+"""Listing, adding and identifying keys."""
+
+from typing import Any
+
+from pydantic import Field
+
+from wmcore.report import NotChecked
+from wmcore.wording import Vendor
+from wmserver.service.messages import Message, Request, Text
+
+
+class KeySummary(Message):
+    name: str
+    format: str
+    tokenizer: str
+    published: bool
+
+
+class RemoteSummary(Message):
+    name: str
+    kind: str
+    url: str
+
+
+class KeyList(Message):
+    own: list[KeySummary]
+    catalogue: list[KeySummary]
+    """The published keys that are in use."""
+    models: list[str]
+    """The families of models that those cover."""
+    unusable: list[NotChecked]
+    """Stored keys that cannot be used."""
+    unavailable: list[NotChecked]
+    """Published keys that cannot be used, or not yet."""
+    remotes: list[RemoteSummary]
+    """Where an explicit check also sends its text."""
+    vendors: list[Vendor]
+    """Models whose makers keep their keys secret."""
+    downloading: bool
+
+
+class KeyRequest(Request):
+    content: Text = Field(repr=False, max_length=1_000_000)
+    """A key file, or an engine's own configuration: JSON, YAML or the server's command line."""
+    name: Text = ""
+    tokenizer: Text = ""
+    """The model's name on the Hugging Face Hub, or an absolute path. Like `name`, it overrides the content's."""
+    format: Text = ""
+    """The engine, where several take this configuration: one of a refusal's `choices`."""
+    replace: bool = False
+
+
+class IdentifyRequest(KeyRequest):
+    content: Text = Field("", repr=False, max_length=1_000_000)
+    """As for adding a key. If it is empty, `name` names a stored key."""
+    sample: Text
+    """Text that is known to carry the key's mark."""
+    save: bool = False
+    """Store the completed key, if the sample shows its mark."""
+
+
+class Identified(Message):
+    key: KeySummary | None
+    """None if the sample shows no mark under any guess."""
+    log10_p: float
+    guesses: int
+    changed: dict[str, Any]
+    """The settings that the key left out or had wrong. None of them is secret."""
+    undecided: dict[str, list[Any]]
+    """Other values that fit the sample about as well."""
