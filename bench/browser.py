@@ -13,12 +13,12 @@ from markdown_it import MarkdownIt
 
 from bench import table
 from bench.browser_answers import KEY, answers
-from bench.corpora import human_words
-from tests.extension.chromium import chromium
-from tests.extension.sites import html_of, serving_sites
-from tests.extension.user import Account
-from tests.support.classroom import PASSAGE
-from tests.support.firefox import firefox
+from testkit.chromium import chromium
+from testkit.classroom import PASSAGE
+from testkit.corpora import human_words
+from testkit.extension_user import Account
+from testkit.firefox import firefox
+from testkit.sites import html_of, serving_sites
 from wmcore import Checker
 
 RIGS = {"chromium": chromium, "firefox": firefox}

@@ -11,7 +11,7 @@ from statistics import mean, quantiles
 from typing import NamedTuple
 from unittest.mock import patch
 
-from bench import copies, corpora
+from testkit import copies, corpora
 from wmcore import Checker
 from wmcore.report import Failure, Report
 from wmcore.text.documents import read_bytes

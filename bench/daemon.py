@@ -16,9 +16,9 @@ from unittest.mock import patch
 import aiohttp
 import psutil
 
-from bench.copies import docx_in_short_runs, zipped
-from bench.corpora import human_words
 from bench.table import head, row
+from testkit.copies import docx_in_short_runs, zipped
+from testkit.corpora import human_words
 from wmcore import Checker, Key
 from wmcore.home import cache_dir
 from wmcore.keys import catalogue, store

@@ -9,7 +9,7 @@ import numpy as np
 
 from bench import pastes, table
 from bench.baselines import SumTest, WinMax, weighted_mean
-from bench.corpora import edited, human_words, real_key, rows, texts
+from testkit.corpora import edited, human_words, real_key, rows, texts
 from wmcore import Checker, Key
 from wmcore.check.trials import trials_of
 from wmcore.formats.scheme import Scheme, windows_of

@@ -9,8 +9,8 @@ import random
 from collections import Counter
 from collections.abc import AsyncIterator, Iterator
 
-from bench.corpora import human_words, random_key, real_key, texts
 from bench.editor_speed import scratch_home
+from testkit.corpora import human_words, random_key, real_key, texts
 from wmcore import Checker, Report
 from wmlsp.draft import Draft
 from wmlsp.edits import Stretch

@@ -9,7 +9,7 @@ from functools import cache, partial
 import numpy as np
 
 from bench import table
-from bench.corpora import (
+from testkit.corpora import (
     GPT2,
     RANDOM_KEYS,
     human_words,

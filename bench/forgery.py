@@ -3,7 +3,8 @@
 import argparse
 from pathlib import Path
 
-from bench import audited, corpora
+from bench import audited
+from testkit import corpora
 from wmcore import Checker
 from wmcore.formats.scheme import Scheme
 from wmlab.audit.attacks.stealing import Theft

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import torch
 
-from bench.corpora import GPT2
+from testkit.corpora import GPT2
 from wmcore import Key
 from wmlab import models
 from wmlab.marking.processor import WatermarkProcessor

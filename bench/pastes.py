@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bench.baselines import Found, SumTest
-from bench.corpora import human_words
+from testkit.corpora import human_words
 from wmcore import Checker
 from wmcore.arrays import Floats
 

@@ -14,7 +14,7 @@ from transformers.generation.watermarking import BayesianDetectorWatermarkedLike
 
 from bench import false_alarms, marked, pastes, table
 from bench.baselines import SumTest, TextSealSearch, WaterSeeker, WinMax, weighted_mean
-from bench.corpora import real_key, rows, texts
+from testkit.corpora import real_key, rows, texts
 from wmcore import Checker, Key
 from wmcore.arrays import Array, Floats
 from wmcore.evidence.extraction import extract

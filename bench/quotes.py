@@ -14,8 +14,8 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from bench import copies
-from bench.corpora import texts
+from testkit import copies
+from testkit.corpora import texts
 from wmcore.provenance.hidden import hidden_in
 from wmcore.provenance.quotes.search import check_quote, locate
 from wmcore.text.prose import Prose

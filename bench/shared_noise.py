@@ -3,8 +3,8 @@
 import numpy as np
 
 from bench import table
-from bench.corpora import real_key, rows, texts
 from bench.pastes import pasted
+from testkit.corpora import real_key, rows, texts
 from wmcore import Checker, Prose, Report
 from wmcore.check.member_view.question import Question
 from wmcore.check.member_view.view import member_report

@@ -18,8 +18,8 @@ from unittest.mock import patch
 import aiohttp
 
 from bench import table
-from bench.corpora import texts
 from bench.daemon import CLASS_SIZE, KEY, essays
+from testkit.corpora import texts
 from wmcore import Key
 from wmcore.home import cache_dir
 from wmcore.keys import store

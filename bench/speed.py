@@ -20,8 +20,8 @@ import torch
 import transformers
 
 from bench import table
-from bench.corpora import GPT2, RANDOM_KEYS, REAL, human_words, random_key, texts
 from bench.daemon import daemon
+from testkit.corpora import GPT2, RANDOM_KEYS, REAL, human_words, random_key, texts
 from wmcore import Checker, Key, Prose
 from wmcore.helper.model import installed
 from wmcore.home import cache_dir

@@ -3,26 +3,15 @@ import json
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from filelock import FileLock
 from hypothesis import settings
 
-ROOT = Path(__file__).parents[1]
-REAL = ROOT.parent / "shared/real"
-TOKENIZERS = ROOT / ".tools/tokenizers"
+from testkit.paths import REAL, ROOT, make_home
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
-
-
-def make_home(folder):
-    """A new WMLENS_HOME that shares the one download of each tokenizer."""
-    TOKENIZERS.mkdir(parents=True, exist_ok=True)
-    (folder / "cache").mkdir(parents=True, exist_ok=True)
-    (folder / "cache/tokenizers").symlink_to(TOKENIZERS)
-    return folder
 
 
 @pytest.fixture(scope="session", autouse=True)

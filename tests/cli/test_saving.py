@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from tests.conftest import ROOT
+from testkit.paths import ROOT
 
 CHECK = ("check", "--key", "examples/key.json", "examples/essay.txt")
 COMMAND = [sys.executable, "-m", "wmlens", *CHECK]

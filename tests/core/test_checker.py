@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bench.corpora import edited
+from testkit.corpora import edited
 from wmcore import Checker, Key, Prose, WmlensError
 from wmcore.report import Failure
 from wmcore.text.documents import Document

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from bench.corpora import RANDOM_KEYS, random_key, repeated_sentences, templated_lists
+from testkit.corpora import RANDOM_KEYS, random_key, repeated_sentences, templated_lists
 from wmcore import Checker, Key
 from wmcore.check.trials import trials_of
 from wmcore.evidence import passages

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from bench.corpora import rows
+from testkit.corpora import rows
 from wmcore import Checker, Key, Prose
 from wmcore.check.explain import explain
 from wmcore.check.identify import identify

@@ -1,9 +1,9 @@
 import pytest
 
-from tests.extension.chromium import chromium
-from tests.extension.sites import serving_sites
-from tests.extension.user import Account
-from tests.support.firefox import firefox
+from testkit.chromium import chromium
+from testkit.extension_user import Account
+from testkit.firefox import firefox
+from testkit.sites import serving_sites
 
 
 @pytest.fixture(scope="package")

@@ -4,10 +4,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.conftest import ROOT
-from tests.extension.chromium import chromium
-from tests.extension.sites import TITLE, document, html_of, serving_sites
-from tests.extension.user import Account
+from testkit.chromium import chromium
+from testkit.extension_user import Account
+from testkit.paths import ROOT
+from testkit.sites import TITLE, document, html_of, serving_sites
 
 _ESSAY = f"""
     <body style="margin: 1.5rem 2.5rem; font: 16px/1.5 Charter, Georgia, serif; color: #222">

@@ -4,8 +4,8 @@ from html import escape
 
 import pytest
 
-from tests.extension.sites import BODY, OWN, PASSAGE, html_of, redirect
-from tests.support.daemon import wait_for
+from testkit.daemon import wait_for
+from testkit.sites import BODY, OWN, PASSAGE, html_of, redirect
 
 
 @pytest.fixture

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.extension.sites import PASSAGE
-from tests.support.daemon import Daemon
+from testkit.daemon import Daemon
+from testkit.sites import PASSAGE
 
 _RECORD = """
   window.shown = [];

@@ -10,8 +10,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.conftest import ROOT
-from tests.extension.user import Account
+from testkit.extension_user import Account
+from testkit.paths import ROOT
 from wmlens.install.browser import assembly, installation
 from wmlens.install.browser.browsers import BROWSERS
 from wmserver.browser import host

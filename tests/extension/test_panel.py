@@ -1,10 +1,10 @@
 """The side panel: its result, its report, and files that are dropped on it."""
 
-from bench.copies import docx_in_short_runs
-from tests.extension.sites import BODY, OWN, PASSAGE, document, html_of
-from tests.support.browser import AXE
-from tests.support.classroom import submissions_zip
-from tests.support.daemon import wait_for
+from testkit.browser import AXE
+from testkit.classroom import submissions_zip
+from testkit.copies import docx_in_short_runs
+from testkit.daemon import wait_for
+from testkit.sites import BODY, OWN, PASSAGE, document, html_of
 
 _IS_IN_VIEW = """
   const {top} = [...CSS.highlights.get("wmlens-mark")][0].getBoundingClientRect();

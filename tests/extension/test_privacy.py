@@ -1,7 +1,7 @@
 """What the extension may reach, and what a page can learn from it."""
 
-from tests.extension.sites import PASSAGE, html_of
-from tests.support.daemon import Daemon
+from testkit.daemon import Daemon
+from testkit.sites import PASSAGE, html_of
 
 _LISTEN = """
   window.heard = [];

@@ -1,7 +1,7 @@
 """A quote is checked against the page."""
 
-from tests.extension.sites import OWN, PASSAGE, html_of
-from tests.extension.user import HELD_QUOTE, QUOTE
+from testkit.extension_user import HELD_QUOTE, QUOTE
+from testkit.sites import OWN, PASSAGE, html_of
 
 WORDS = "Public libraries provide the resources and environment needed to stimulate a lifelong learning habit"
 

@@ -6,9 +6,9 @@ from unicodedata import normalize
 import pytest
 from markdown_it import MarkdownIt
 
-from bench.copies import print_page, wrapped
-from tests.extension.sites import BODY, OWN, PARAGRAPHS, PASSAGE, TITLE, Reply, document, html_of
-from tests.support.daemon import wait_for
+from testkit.copies import print_page, wrapped
+from testkit.daemon import wait_for
+from testkit.sites import BODY, OWN, PARAGRAPHS, PASSAGE, TITLE, Reply, document, html_of
 
 AMBER_ON_WHITE = (251, 228, 174)
 

@@ -4,13 +4,13 @@ import subprocess
 
 import pytest
 
-from tests.extension.chromium import chromium
-from tests.extension.sites import PASSAGE, html_of
-from tests.extension.user import Account
+from testkit.chromium import chromium
+from testkit.classroom import UNMARKED
+from testkit.daemon import home_with_keys, serving, wait_for
+from testkit.extension_user import Account
+from testkit.firefox import firefox
+from testkit.sites import PASSAGE, html_of
 from tests.members.servers import add_member
-from tests.support.classroom import UNMARKED
-from tests.support.daemon import home_with_keys, serving, wait_for
-from tests.support.firefox import firefox
 
 
 @pytest.fixture(scope="module")

@@ -4,9 +4,9 @@ import os
 import signal
 from contextlib import contextmanager
 
-from tests.extension.sites import OWN, PASSAGE, html_of
-from tests.support.browser import site
-from tests.support.daemon import Daemon, wait_for
+from testkit.browser import site
+from testkit.daemon import Daemon, wait_for
+from testkit.sites import OWN, PASSAGE, html_of
 from wmserver.browser.host import NAME
 
 

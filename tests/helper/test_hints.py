@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from bench.corpora import random_key
+from testkit.corpora import random_key
 from wmcore import Checker, Key
 from wmcore.check.trials import trials_of
 from wmcore.evidence import whole_text

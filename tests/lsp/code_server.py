@@ -7,7 +7,7 @@ import signal
 import subprocess
 from contextlib import contextmanager
 
-from tests.support.daemon import wait_for
+from testkit.daemon import wait_for
 
 _QUIET = {
     "workbench.startupEditor": "none",

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.conftest import ROOT
+from testkit.daemon import home_with_keys, serving
+from testkit.paths import ROOT
 from tests.lsp.texts import OTHER_KEY
-from tests.support.daemon import home_with_keys, serving
 
 
 @pytest.fixture(scope="package")

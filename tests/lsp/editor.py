@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest_lsp
 from lsprotocol import types
 
-from tests.support.daemon import Daemon
+from testkit.daemon import Daemon
 
 _NUMBERS = count()
 _UNITS = {"utf-8": lambda c: len(c.encode()), "utf-16": lambda c: 1 + (c > "\uffff"), "utf-32": lambda c: 1}

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.conftest import ROOT
+from testkit.daemon import EXAMPLE_KEY
+from testkit.paths import ROOT
 from tests.lsp.texts import ESSAY, LONG_ESSAY, OTHER_KEY, OTHER_PASSAGE, PASSAGE, UNMARKED, is_about
-from tests.support.daemon import EXAMPLE_KEY
 from wmcore import Checker
 from wmcore.evidence.budget import DraftBudget, sitting_share
 from wmlsp import checks

@@ -2,9 +2,9 @@
 
 import pytest
 
+from testkit.daemon import home_with_keys, serving
 from tests.lsp.editor import editor_with, until
 from tests.lsp.texts import PASSAGE
-from tests.support.daemon import home_with_keys, serving
 
 
 @pytest.mark.asyncio

@@ -6,7 +6,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from tests.conftest import ROOT
+from testkit.paths import ROOT
 from tests.lsp.texts import ESSAY, OTHER_PASSAGE, PASSAGE, TAGGED, is_about
 
 

@@ -6,9 +6,9 @@ import signal
 
 import pytest
 
+from testkit.daemon import EXAMPLE_KEY, home_with_keys
 from tests.lsp.editor import daemon_in, editor_with, until
 from tests.lsp.texts import LONG_ESSAY, OTHER_KEY, OTHER_PASSAGE, PASSAGE, is_about
-from tests.support.daemon import EXAMPLE_KEY, home_with_keys
 
 
 @pytest.fixture

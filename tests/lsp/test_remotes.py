@@ -3,10 +3,10 @@
 import pytest
 from lsprotocol import types
 
+from testkit.daemon import home_with_keys, serving
 from tests.lsp.editor import editor_with
 from tests.lsp.texts import LONG_ESSAY, PASSAGE
 from tests.members.servers import add_member, standing_in
-from tests.support.daemon import home_with_keys, serving
 from wmserver.service.remotes import store
 
 

@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from testkit.browser import chromium
+from testkit.daemon import wait_for
 from tests.lsp.code_server import Window, code_server, write_settings
 from tests.lsp.texts import ESSAY, OTHER_PASSAGE, PASSAGE, TAGGED, UNMARKED
-from tests.support.browser import chromium
-from tests.support.daemon import wait_for
 
 PATIENT = {"timeout": 60_000}
 

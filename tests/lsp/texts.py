@@ -2,8 +2,8 @@
 
 import json
 
-from tests.conftest import ROOT
-from tests.support.classroom import ESSAY, PASSAGE, UNMARKED
+from testkit.classroom import ESSAY, PASSAGE, UNMARKED
+from testkit.paths import ROOT
 
 _VECTOR = json.loads((ROOT / "tests/vectors/vllm-gumbel.json").read_bytes())
 OTHER_KEY = _VECTOR["key"] | {"name": "[other](command:x) <b>*key*"}

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.daemon import EXAMPLE_KEY, home_with_keys, serving
+from testkit.daemon import EXAMPLE_KEY, home_with_keys, serving
 from wmcore import Checker
 
 

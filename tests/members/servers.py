@@ -13,7 +13,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from tests.support.classroom import UNMARKED
+from testkit.classroom import UNMARKED
 from wmserver.members.database import Database
 from wmserver.members.roster import Members
 

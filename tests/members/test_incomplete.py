@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import pytest
 
-from bench.corpora import random_key
+from testkit.classroom import ESSAY, PASSAGE, UNMARKED
+from testkit.corpora import random_key
+from testkit.daemon import EXAMPLE_KEY, home_with_keys, serving, wait_for
 from tests.members.servers import add_member, as_member, standing_in, unrelated
-from tests.support.classroom import ESSAY, PASSAGE, UNMARKED
-from tests.support.daemon import EXAMPLE_KEY, home_with_keys, serving, wait_for
 from wmcore import Checker, Key, wording
 from wmcore.provenance.records.verifying import verify
 from wmserver.service.remotes import store

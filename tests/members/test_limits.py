@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from testkit.classroom import ESSAY, PASSAGE, UNMARKED
 from tests.members.servers import unrelated
-from tests.support.classroom import ESSAY, PASSAGE, UNMARKED
 from wmcore import Prose, WmlensError
 from wmcore.check.member_view.question import Question
 from wmserver.members import log

@@ -8,10 +8,10 @@ from unittest.mock import patch
 
 import pytest
 
-from bench.corpora import random_key
+from testkit.classroom import ESSAY, PASSAGE, UNMARKED
+from testkit.corpora import random_key
+from testkit.daemon import home_with_keys, serving
 from tests.members.servers import add_member, standing_in
-from tests.support.classroom import ESSAY, PASSAGE, UNMARKED
-from tests.support.daemon import home_with_keys, serving
 from wmcore import Checker, Prose, WmlensError, wording
 from wmcore.text.documents import Document
 from wmcore.text.markup import prose_of

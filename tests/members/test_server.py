@@ -14,10 +14,10 @@ from http.client import HTTPSConnection
 
 import pytest
 
-from tests.conftest import ROOT
+from testkit.classroom import ESSAY, PASSAGE, UNMARKED, submissions_zip
+from testkit.daemon import EXAMPLE_KEY, home_with_keys, serving, wait_for
+from testkit.paths import ROOT
 from tests.members.servers import add_member, as_member, certificate_for_loopback, unrelated
-from tests.support.classroom import ESSAY, PASSAGE, UNMARKED, submissions_zip
-from tests.support.daemon import EXAMPLE_KEY, home_with_keys, serving, wait_for
 from wmserver.daemon.app import ROUTES
 from wmserver.members.limits import RUN
 

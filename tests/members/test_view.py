@@ -7,9 +7,9 @@ import re
 import numpy as np
 import pytest
 
-from bench.corpora import random_key
+from testkit.classroom import ESSAY, PASSAGE, UNMARKED
+from testkit.corpora import random_key
 from tests.members.servers import unrelated
-from tests.support.classroom import ESSAY, PASSAGE, UNMARKED
 from wmcore import Checker, Key, Prose, WmlensError
 from wmcore.check.member_view import question
 from wmcore.check.member_view.noise import Noise

@@ -1,7 +1,7 @@
 import pytest
 
-from tests.support.browser import chromium
-from tests.support.daemon import home_with_keys, serving
+from testkit.browser import chromium
+from testkit.daemon import home_with_keys, serving
 
 
 @pytest.fixture(scope="session")

@@ -5,10 +5,10 @@ import json
 import psutil
 from playwright.sync_api import expect
 
-from bench.copies import docx_in_short_runs, indented_html
+from testkit.classroom import ESSAY, PASSAGE, UNMARKED, submissions_zip
+from testkit.copies import docx_in_short_runs, indented_html
+from testkit.daemon import wait_for
 from tests.page.acts import choose, finished, follow, paste, press, saved
-from tests.support.classroom import ESSAY, PASSAGE, UNMARKED, submissions_zip
-from tests.support.daemon import wait_for
 
 MARKUP = '<img src=x onerror="document.title=`ran`"><b id=injected>'
 

@@ -3,10 +3,10 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from testkit.browser import axe_violations, site
+from testkit.classroom import ESSAY, PASSAGE
+from testkit.daemon import EXAMPLE_KEY, home_with_keys, serving
 from tests.page.acts import choose, follow, paste, press
-from tests.support.browser import axe_violations, site
-from tests.support.classroom import ESSAY, PASSAGE
-from tests.support.daemon import EXAMPLE_KEY, home_with_keys, serving
 
 KEY = json.loads(EXAMPLE_KEY.read_bytes())
 

@@ -7,11 +7,11 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
+from testkit.browser import axe_violations
+from testkit.classroom import ESSAY, PASSAGE, UNMARKED
+from testkit.daemon import EXAMPLE_KEY, Daemon, home_with_keys, serving
 from tests.members.servers import add_member, standing_in, unrelated
 from tests.page.acts import choose, finished, follow, paste, press, saved
-from tests.support.browser import axe_violations
-from tests.support.classroom import ESSAY, PASSAGE, UNMARKED
-from tests.support.daemon import EXAMPLE_KEY, Daemon, home_with_keys, serving
 from tests.text.test_pdf import SCAN
 from wmserver.service.remotes import store
 

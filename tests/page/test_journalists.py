@@ -1,9 +1,9 @@
 from playwright.sync_api import expect
 
-from bench.copies import docx_in_short_runs
+from testkit.browser import axe_violations
+from testkit.classroom import ESSAY, UNMARKED
+from testkit.copies import docx_in_short_runs
 from tests.page.acts import choose, finished, follow, press, saved
-from tests.support.browser import axe_violations
-from tests.support.classroom import ESSAY, UNMARKED
 from wmcore.provenance import identity
 from wmcore.provenance.records.verifying import verify
 from wmcore.provenance.signing import sidecar_for

@@ -6,9 +6,9 @@ import pypdfium2
 import pytest
 from playwright.sync_api import expect
 
+from testkit.browser import axe_violations
+from testkit.classroom import ESSAY, UNMARKED, submissions_zip
 from tests.page.acts import choose, finished, follow, paste, press
-from tests.support.browser import axe_violations
-from tests.support.classroom import ESSAY, UNMARKED, submissions_zip
 from wmcore import Prose, Report
 from wmcore.report import Failure
 from wmserver.classroom.printable import printable_report

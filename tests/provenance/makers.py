@@ -12,7 +12,7 @@ from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.x509.oid import ExtendedKeyUsageOID
 
-from bench import copies
+from testkit import copies
 from wmcore.provenance.identity import Identity
 from wmcore.provenance.trust import pem_of
 

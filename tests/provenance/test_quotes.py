@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bench import copies
+from testkit import copies
 from wmcore.errors import WmlensError
 from wmcore.provenance.quotes.search import MAX_QUOTE_WORDS, check_quote
 from wmcore.provenance.quotes.wording import describe

@@ -12,7 +12,7 @@ import pytest
 from c2pa_text import html, structured
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 
-from bench import copies
+from testkit import copies
 from tests.provenance import makers
 from tests.provenance.makers import TEXT
 from wmcore.errors import WmlensError

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.conftest import ROOT, make_home
+from testkit.paths import ROOT, make_home
 
 WRITTEN = Path(__file__).parent / "70f56b7"
 """What that release wrote, under tools/released_files.py. Never write it again with later code."""

@@ -16,7 +16,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.daemon import serving
+from testkit.daemon import serving
 from wmcore import Checker, Key
 from wmcore.helper.agreement import verify
 from wmcore.helper.model import installed

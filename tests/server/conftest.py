@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.daemon import home_with_keys, serving
+from testkit.daemon import home_with_keys, serving
 
 
 @pytest.fixture(scope="session")

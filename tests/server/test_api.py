@@ -4,9 +4,9 @@ from html import escape
 import pytest
 from openapi_spec_validator import validate
 
-from bench.copies import zipped
-from tests.support.classroom import ESSAY, PASSAGE, UNMARKED, submissions_zip
-from tests.support.daemon import EXAMPLE_KEY, form
+from testkit.classroom import ESSAY, PASSAGE, UNMARKED, submissions_zip
+from testkit.copies import zipped
+from testkit.daemon import EXAMPLE_KEY, form
 
 
 def marked(text, report):

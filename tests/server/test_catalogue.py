@@ -6,8 +6,8 @@ import threading
 
 import pytest
 
-from tests.conftest import TOKENIZERS
-from tests.support.daemon import EXAMPLE_KEY
+from testkit.daemon import EXAMPLE_KEY
+from testkit.paths import TOKENIZERS
 from wmcore import Key
 from wmcore.keys import catalogue, store
 from wmcore.text.tokens import tokenizers

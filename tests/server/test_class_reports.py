@@ -3,8 +3,8 @@ import io
 
 import pytest
 
-from tests.support.classroom import ESSAY, PASSAGE, UNMARKED
-from tests.support.daemon import EXAMPLE_KEY
+from testkit.classroom import ESSAY, PASSAGE, UNMARKED
+from testkit.daemon import EXAMPLE_KEY
 from wmcore import Checker, Prose
 from wmcore.report import Failure
 from wmserver.classroom.names import student_names

@@ -9,9 +9,9 @@ from contextlib import closing, suppress
 import psutil
 import pytest
 
-from bench.copies import zipped
-from tests.support.classroom import ESSAY, UNMARKED
-from tests.support.daemon import form, wait_for
+from testkit.classroom import ESSAY, UNMARKED
+from testkit.copies import zipped
+from testkit.daemon import form, wait_for
 from wmserver.client import AsyncClient
 from wmserver.daemon import parser_process
 from wmserver.daemon.parser_pool import ParserPool

@@ -3,8 +3,8 @@ from urllib.parse import quote
 
 import pytest
 
-from tests.support.classroom import ESSAY, PASSAGE, UNMARKED
-from tests.support.daemon import EXAMPLE_KEY, home_with_keys, serving
+from testkit.classroom import ESSAY, PASSAGE, UNMARKED
+from testkit.daemon import EXAMPLE_KEY, home_with_keys, serving
 
 KEY = json.loads(EXAMPLE_KEY.read_bytes())
 SECRET = 7_654_321_987_654_321_013

@@ -10,9 +10,9 @@ import psutil
 import pytest
 
 import wmserver
-from tests.support.browser import site
-from tests.support.classroom import ESSAY, submissions_zip
-from tests.support.daemon import Daemon, home_with_keys, serving, wait_for
+from testkit.browser import site
+from testkit.classroom import ESSAY, submissions_zip
+from testkit.daemon import Daemon, home_with_keys, serving, wait_for
 from wmcore.errors import WmlensError
 from wmserver import lifecycle, link
 from wmserver.client import Client

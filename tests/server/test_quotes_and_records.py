@@ -1,8 +1,8 @@
 import pytest
 
-from bench.copies import docx_in_short_runs, zipped
-from tests.support.classroom import ESSAY, PASSAGE, UNMARKED
-from tests.support.daemon import form
+from testkit.classroom import ESSAY, PASSAGE, UNMARKED
+from testkit.copies import docx_in_short_runs, zipped
+from testkit.daemon import form
 from wmcore.provenance.records.verifying import verify
 
 QUOTE = PASSAGE[200:330].partition(" ")[2].rpartition(" ")[0]

@@ -8,9 +8,9 @@ from contextlib import closing
 import psutil
 import pytest
 
-from bench.copies import docx_in_short_runs
-from tests.support.classroom import ESSAY
-from tests.support.daemon import home_with_keys, serving
+from testkit.classroom import ESSAY
+from testkit.copies import docx_in_short_runs
+from testkit.daemon import home_with_keys, serving
 from wmserver.daemon.problems import explained
 
 PUBLIC = {"/v1/hello", "/v1/session"}

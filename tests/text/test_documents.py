@@ -6,7 +6,7 @@ from zipfile import ZIP_BZIP2, ZipFile
 
 import pytest
 
-from bench.copies import docx_in_short_runs, zipped
+from testkit.copies import docx_in_short_runs, zipped
 from tests.text.samples import ESSAY, error_in, outcomes, prose_in
 from wmcore.errors import WmlensError
 from wmcore.text import limits

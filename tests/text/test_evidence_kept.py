@@ -2,8 +2,8 @@
 
 import pytest
 
-from bench import corpora
 from bench.copied_text import COPIES, measure, uncleaned
+from testkit import corpora
 from wmcore import Checker, Key
 
 PROMISED = [copy for copy in COPIES if not copy.needs or copy.label == "PDF from Chromium"]

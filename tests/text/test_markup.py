@@ -1,6 +1,6 @@
 import pytest
 
-from bench import copies
+from testkit import copies
 from tests.text.samples import ESSAY, source_of
 from wmcore.text.markup import prose_of
 

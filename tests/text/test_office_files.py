@@ -2,8 +2,8 @@
 
 import pytest
 
-from bench import copies
-from bench.copies import docx, run
+from testkit import copies
+from testkit.copies import docx, run
 from tests.text.samples import ESSAY, FILES, error_in, prose_in
 from wmcore.text import limits
 from wmcore.text.readings import readings

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from bench import copies
+from testkit import copies
 from tests.text.samples import ESSAY, FILES, cleaned, error_in, prose_in, source_of
 from wmcore import Checker, wording
 from wmcore.text import limits

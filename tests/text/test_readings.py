@@ -4,7 +4,7 @@ import unicodedata
 
 import pytest
 
-from bench import copies
+from testkit import copies
 from tests.text.samples import ESSAY, cleaned, source_of
 from wmcore.text.prose import Prose
 from wmcore.text.readings import readings

@@ -4,12 +4,11 @@ import json
 import random
 from collections.abc import Callable
 from functools import cache
-from pathlib import Path
 from typing import Any
 
+from testkit.paths import REAL
 from wmcore import Key
 
-REAL = Path(__file__).parents[2] / "shared/real"
 GPT2 = "openai-community/gpt2"
 
 _SENTENCES = (

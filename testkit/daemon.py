@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from http.client import HTTPConnection
 from pathlib import Path
 
-from tests.conftest import ROOT, make_home
+from testkit.paths import ROOT, make_home
 
 EXAMPLE_KEY = ROOT / "examples/key.json"
 

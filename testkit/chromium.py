@@ -15,9 +15,9 @@ from itertools import count
 
 from PIL import ImageGrab
 
-from tests.extension.user import CHECK, User
-from tests.support.browser import launch_options
-from tests.support.daemon import wait_for
+from testkit.browser import launch_options
+from testkit.daemon import wait_for
+from testkit.extension_user import CHECK, User
 from wmlens.install.browser.assembly import extension_id
 
 SIZE = (1280, 800)

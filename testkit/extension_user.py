@@ -5,7 +5,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
-from tests.support.daemon import home_with_keys, serving, wait_for
+from testkit.daemon import home_with_keys, serving, wait_for
 
 CHECK, QUOTE, HELD_QUOTE = (
     "Check for a watermark",

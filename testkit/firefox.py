@@ -11,9 +11,9 @@ from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 
-from tests.conftest import ROOT
-from tests.extension.user import CHECK, User
-from tests.support.daemon import wait_for
+from testkit.daemon import wait_for
+from testkit.extension_user import CHECK, User
+from testkit.paths import ROOT
 from wmlens.install.browser.assembly import extension_id
 
 GECKODRIVER = ROOT / ".tools/geckodriver/bin/geckodriver"

@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from playwright.sync_api import sync_playwright
 
-from tests.conftest import ROOT
+from testkit.paths import ROOT
 
 AXE = ROOT / "node_modules/axe-core/axe.min.js"
 ARGUMENTS = [

@@ -1,7 +1,7 @@
 """A small class of essays, made from the example: one marked passage, used in several ways."""
 
-from bench.copies import docx_in_short_runs, zipped
-from tests.conftest import ROOT
+from testkit.copies import docx_in_short_runs, zipped
+from testkit.paths import ROOT
 
 ESSAY = (ROOT / "examples/essay.txt").read_text(encoding="utf-8")
 PASSAGE = next(line for line in ESSAY.splitlines() if line.startswith("Public libraries offer"))

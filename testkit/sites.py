@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
 from typing import NamedTuple
 
-from tests.support.classroom import ESSAY, PASSAGE
+from testkit.classroom import ESSAY, PASSAGE
 
 TITLE, *PARAGRAPHS = ESSAY.strip().split("\n\n")
 OWN = [paragraph for paragraph in PARAGRAPHS if paragraph != PASSAGE]
