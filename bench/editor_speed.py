@@ -18,7 +18,8 @@ import psutil
 from lsprotocol import types
 from pygls.lsp.client import LanguageClient
 
-from testkit.corpora import REAL, human_words, texts
+from testkit.corpora import human_words, texts
+from testkit.paths import REAL
 from wmcore.home import cache_dir
 from wmlsp.edits import Stretch
 from wmlsp.positions import Lines

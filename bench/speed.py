@@ -21,7 +21,8 @@ import transformers
 
 from bench import table
 from bench.daemon import daemon
-from testkit.corpora import GPT2, RANDOM_KEYS, REAL, human_words, random_key, texts
+from testkit.corpora import GPT2, RANDOM_KEYS, human_words, random_key, texts
+from testkit.paths import REAL
 from wmcore import Checker, Key, Prose
 from wmcore.helper.model import installed
 from wmcore.home import cache_dir

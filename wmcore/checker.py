@@ -38,9 +38,11 @@ class Checker(Keyring):
         super().__init__(map(_as_key, keys), catalogue, not_checked)
 
     @classmethod
-    def for_user(cls, *, false_alarm: float = DEFAULT_FALSE_ALARM, helper: bool = True) -> Self:
+    def for_user(
+        cls, *, false_alarm: float = DEFAULT_FALSE_ALARM, helper: bool = True, catalogue: bool = True
+    ) -> Self:
         """The stored keys and the catalogue. What cannot be used is listed in each report's `not_checked`."""
-        (stored, unreadable), (listed, absent) = store.load_all(), published.load()
+        (stored, unreadable), (listed, absent) = store.load_all(), published.load() if catalogue else ([], [])
         (own, broken), (listed, unusable) = usable(stored, "key"), usable(listed, "published")
         notes = unreadable + broken + absent + unusable
         return cls(own, catalogue=listed, false_alarm=false_alarm, helper=helper, not_checked=notes)

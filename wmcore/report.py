@@ -137,6 +137,19 @@ class RemoteCheck(_Record):
     """The check was given text to ignore, which the vendor cannot leave out."""
 
 
+class Basis(_Record):
+    """What a result is a result of. Each field is a digest, and none tells anything of a key."""
+
+    keys: str
+    """With the catalogue and the helper model."""
+    remotes: str
+    ignore: str
+    text: str = ""
+    """SHA-256, in hexadecimal, of the text in UTF-8; for a binary file, of the extracted text."""
+    result: str = ""
+    """Of all the above, and of what was found and what was not checked."""
+
+
 class Report(_Tested):
     source: str = ""
     verdict: Verdict
@@ -157,6 +170,11 @@ class Report(_Tested):
     """About how long a text like this one must be for a verdict other than `too_short`."""
     strip: list[float] = []
     """When found: the strongest key's evidence, in nats, in equal slices of the text."""
+
+    preliminary: bool = False
+    """Only the user's own keys were checked, and a full check is to follow."""
+    basis: Basis | None = Field(default=None, exclude_if=lambda basis: basis is None)
+    """Given by the daemon, whose keys and remotes can change while a result is on a screen."""
 
     @property
     def gaps(self) -> list[NotChecked]:

@@ -159,7 +159,7 @@ def describe(report: Report) -> Wording:
         headlines.append(f"{vendor} says that its own mark is here.")
     for note in _beside_the_verdict(report):
         cautions.append(left_out(note, report))
-        if report.verdict in ("not_found", "too_short"):
+        if report.verdict in ("not_found", "too_short") and not report.preliminary:
             labels.append(f"{note.name} not {'asked' if note.on_purpose else 'checked'}")
     cautions += [COARSE] * any(span.coarse and not span.thin for span in report.spans) + where_sent(report)
     return said.model_copy(
@@ -235,6 +235,14 @@ def _of_verdict(report: Report) -> Wording:
             label=LABELS["too_short"],
             headline=f"Too short to tell: {more_needed(report)}.",
             meaning="Even a marked text of this length would usually be missed.",
+            cautions=[SECRET_KEYS],
+            chance=promise,
+        )
+    if report.preliminary:
+        return Wording(
+            label="Still checking",
+            headline="Your own keys have shown no mark so far. The rest of the check is under way.",
+            meaning=NOT_FOUND_MEANS,
             cautions=[SECRET_KEYS],
             chance=promise,
         )

@@ -15,7 +15,7 @@ from typing import Any, TypedDict, TypeVar, Unpack
 from pydantic import TypeAdapter
 
 from wmcore.errors import WmlensError
-from wmcore.report import Failure
+from wmcore.report import Basis, Failure
 from wmserver import lifecycle
 from wmserver.link import BROKEN, Link
 from wmserver.messages.checks import BatchReply, FileEvent, Finished
@@ -36,6 +36,8 @@ class Options(TypedDict, total=False):
     """Text that must not count, such as an assignment's prompt."""
     quick: bool
     """Leave out the slow helper model; the report's `helper` says whether it had work to do."""
+    own_first: bool
+    """Answer at once for the user's own keys; the report says whether it is `preliminary`."""
     remotes: bool
     """Also send the text to the user's remotes: only for a check that the user asked for."""
 
@@ -87,6 +89,11 @@ class Client:
         message = {} if text is None else {"check": {"text": text, **options}}
         return str(self.call("POST", "/v1/tickets", message)["url"])
 
+    def basis(self, **options: Unpack[Options]) -> Basis:
+        """What a check with these options would rest on now, to compare with a report's `basis`."""
+        settings = {name: value for name, value in options.items() if name not in ("kind", "source")}
+        return Basis.model_validate(self.call("POST", "/v1/basis", settings))
+
     def keys(self) -> KeyList:
         return KeyList.model_validate(self.call("GET", "/v1/keys"))
 
@@ -124,6 +131,9 @@ class AsyncClient:
 
     async def page_url(self, text: str | None = None, **options: Unpack[Options]) -> str:
         return await _in_thread(lambda client: client.page_url(text, **options))
+
+    async def basis(self, **options: Unpack[Options]) -> Basis:
+        return await _in_thread(lambda client: client.basis(**options))
 
     async def keys(self) -> KeyList:
         return await _in_thread(Client.keys)

@@ -16,6 +16,7 @@ from wmcore import Checker, Prose, WmlensError, wording
 from wmcore.text.documents import Document
 from wmcore.text.markup import prose_of
 from wmserver.service.checks import CheckService
+from wmserver.service.key_watcher import Loaded
 from wmserver.service.messages import Settings
 from wmserver.service.queues import WorkQueues
 from wmserver.service.remotes import store, transport
@@ -40,7 +41,7 @@ def check(checker, remotes, *texts, ignore=""):
     documents = [
         Document("Student A.txt", Prose.of(text) if isinstance(text, str) else text) for text in texts
     ]
-    service = CheckService(checker, WorkQueues(), RemoteAsker())
+    service = CheckService(Loaded(checker), WorkQueues(), RemoteAsker())
     with patch.object(store, "load", store.load if remotes is None else lambda: remotes):
         return [report for _, report in service.check_all(documents, Settings(ignore=ignore, remotes=True))]
 

@@ -18,8 +18,9 @@ no_remotes_option = click.option(
 def service_for(key_files: Sequence[str], false_alarm: float, *, helper: bool = True) -> "CheckService":
     # Imported here, because numba is slow to load and not every run needs it.
     from wmserver.service.checks import CheckService
+    from wmserver.service.key_watcher import Loaded
     from wmserver.service.queues import WorkQueues
     from wmserver.service.remotes.asking import RemoteAsker
 
     checker = checker_for(key_files, false_alarm, helper=helper)
-    return CheckService(checker, WorkQueues(), None if key_files else RemoteAsker())
+    return CheckService(Loaded(checker), WorkQueues(), None if key_files else RemoteAsker())

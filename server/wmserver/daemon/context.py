@@ -8,12 +8,11 @@ from functools import partial
 from pathlib import Path
 
 import wmserver
-from wmcore.checker import Checker
 from wmserver.daemon.parser_pool import ParserPool
 from wmserver.daemon.problems import explained
 from wmserver.daemon.tickets import Tickets
 from wmserver.service.checks import CheckService
-from wmserver.service.key_watcher import KeyWatcher
+from wmserver.service.key_watcher import KeyWatcher, Loaded
 from wmserver.service.queues import WorkQueues
 from wmserver.service.remotes.asking import RemoteAsker
 from wmserver.state import Address
@@ -29,7 +28,7 @@ class Daemon:
         self.stopping = asyncio.Event()
         self.keys = KeyWatcher(helper=not shared, on_error=explained)
         self.queues = WorkQueues()
-        self.service_for: Callable[[Checker], CheckService] = partial(
+        self.service_for: Callable[[Loaded], CheckService] = partial(
             CheckService, queues=self.queues, remotes=RemoteAsker()
         )
         self.parsers = ParserPool()
@@ -38,9 +37,11 @@ class Daemon:
         self._requests = 0
         self._last_used = self.started
 
-    async def service(self) -> CheckService:
+    async def service(self, *, own_first: bool = False) -> CheckService:
         """With the keys that the user has now."""
-        return self.service_for(await self.keys.ready())
+        # A member gets one answer to a question, and it is the full one.
+        first = own_first and not self.shared
+        return self.service_for(await (self.keys.own_first() if first else self.keys.ready()))
 
     @contextmanager
     def in_use(self) -> Iterator[None]:

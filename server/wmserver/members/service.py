@@ -21,6 +21,7 @@ from wmserver.members.database import Database, Unusable
 from wmserver.members.limits import Limited, refuse_if_too_much
 from wmserver.members.roster import Member, Members
 from wmserver.service.checks import CheckService
+from wmserver.service.key_watcher import Loaded
 from wmserver.service.messages import Refusal, Settings
 from wmserver.service.queues import WorkQueues, queue_for
 
@@ -77,18 +78,16 @@ class _MemberService(CheckService):
     """It reports no progress, runs no helper, and sends nothing to the operator's remotes."""
 
     def __init__(
-        self, checker: Checker, queues: WorkQueues, answerer: Answerer, member: Member, turn: asyncio.Lock
+        self, keys: Loaded, queues: WorkQueues, answerer: Answerer, member: Member, turn: asyncio.Lock
     ) -> None:
-        super().__init__(checker, queues, None)
+        super().__init__(keys, queues, None)
         self._answerer, self._member, self._turn = answerer, member, turn
 
     def has_keys(self, settings: Settings) -> bool:
         """A server ought to have one, so the lack of it makes a check incomplete."""
         return True
 
-    async def check(
-        self, document: Document, settings: Settings, on_progress: Progress | None = None
-    ) -> Report:
+    async def _check(self, document: Document, settings: Settings, on_progress: Progress | None) -> Report:
         if not self.checker.shares:
             raise Refusal(503, "The server has no key to check with", _ASK_OPERATOR)
         refuse_if_too_much(size := len(document.prose.text) + len(settings.ignore))

@@ -5,7 +5,7 @@ from pydantic import Field
 from wmcore.report import Failure
 from wmcore.text.limits import MAX_ZIP_ENTRIES
 from wmserver.classroom.submission import Submission
-from wmserver.service.messages import Request
+from wmserver.service.messages import Request, Settings
 
 
 class ClassRequest(Request):
@@ -13,7 +13,12 @@ class ClassRequest(Request):
     """As the checks returned them: the daemon keeps none."""
 
 
-class ReportRequest(ClassRequest):
+class ExportRequest(ClassRequest):
+    current: Settings | None = None
+    """The settings that the user sees now. With them, results that are out of date are refused."""
+
+
+class ReportRequest(ExportRequest):
     only: int | None = Field(None, ge=0)
     """The index of the one result to print. The others still count towards shared passages."""
     ignored: bool = False

@@ -32,6 +32,8 @@ class RecordSettings(Settings):
     """Which document, as its report names it, if the file holds several."""
     quote: Text = ""
     """A quote to find in the document, whose result is recorded too."""
+    shown: str = ""
+    """The `basis.result` of the report that the user sees. If the new check differs, nothing is signed."""
 
 
 class RecordRequest(RecordSettings, CheckRequest):

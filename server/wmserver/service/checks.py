@@ -2,18 +2,19 @@
 
 import asyncio
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Awaitable, Iterable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
 from wmcore.check.reporting import amended, report_of
 from wmcore.check.running import Progress, in_order
-from wmcore.checker import Checker
 from wmcore.errors import WmlensError
 from wmcore.evidence.budget import shares_with_servers
-from wmcore.report import Failure, NotChecked, Report
+from wmcore.report import Basis, Failure, NotChecked, Report
 from wmcore.text.documents import Document
 from wmcore.text.limits import refuse_if_too_long
+from wmserver.service.basis import digest, stamped
+from wmserver.service.key_watcher import Loaded
 from wmserver.service.messages import Refusal, Settings
 from wmserver.service.queues import WorkQueues, queue_for
 from wmserver.service.remotes import store
@@ -26,9 +27,16 @@ if TYPE_CHECKING:
 
 
 class CheckService:
-    def __init__(self, checker: Checker, queues: WorkQueues, remotes: RemoteAsker | None) -> None:
+    def __init__(self, keys: Loaded, queues: WorkQueues, remotes: RemoteAsker | None) -> None:
         """Without `remotes`, the user's remotes are no part of the check, and the report does not name them."""
-        self.checker, self._queues, self._asker = checker, queues, remotes
+        self.checker, self._keys, self._queues, self._asker = keys.checker, keys, queues, remotes
+
+    def basis(self, settings: Settings) -> Basis:
+        """Of a check that began now."""
+        remotes, notes = self._remotes(settings)
+        asked = [(remote.name, remote.kind, remote.url, remote.token, remote.authority) for remote in remotes]
+        unreadable = any(note.is_gap for note in notes)
+        return Basis(keys=self._keys.stamp, remotes=digest(asked, unreadable), ignore=digest(settings.ignore))
 
     def has_keys(self, settings: Settings) -> bool:
         """Counting those that ought to be there and are out of order."""
@@ -44,13 +52,26 @@ class CheckService:
     async def check(
         self, document: Document, settings: Settings, on_progress: Progress | None = None
     ) -> Report:
+        return await self._stamped(self._check(document, settings, on_progress), document, settings)
+
+    async def _stamped(self, checking: Awaitable[Report], document: Document, settings: Settings) -> Report:
+        if not self._keys.stamp:
+            return await checking
+        basis = self.basis(settings)
+        return stamped(await checking, basis, document.prose.source)
+
+    async def _check(self, document: Document, settings: Settings, on_progress: Progress | None) -> Report:
         refuse_if_too_long(document.prose.text)  # Now, not after a wait in the queue of the longest.
         if not self.checker.shares:
             self.require_keys(settings)
         (remotes, notes), rate = self._remotes(settings), settings.false_alarm
-        here, each_server = shares_with_servers(
-            len(self.checker.keys), len(self.checker.catalogue), _servers(remotes)
-        )
+        own, first = len(self.checker.keys), self._keys.own_only
+        here, each_server = shares_with_servers(own, first or len(self.checker.catalogue), _servers(remotes))
+        if first:
+            # Each key gets no more than in the full check, so the two together are one test.
+            quick = settings.model_copy(update={"quick": True})
+            local = await self._check_here(document, quick, rate * own * each_server, on_progress)
+            return merged(local, own * each_server, [], 0.0, rate).model_copy(update={"preliminary": True})
         local = await self._check_here(document, settings, rate * here, on_progress)
         if not (remotes and self._asker):
             return amended(local, local.keys, local.spans, notes) if notes else local
@@ -72,7 +93,9 @@ class CheckService:
             note = NotChecked(kind="content", name="The document", why=error.sentences)
             if isinstance(error, Refusal):
                 note = NotChecked(kind="remote", name="The shared server", why=error.sentences)
-            return await self._unchecked(document, [note], settings.false_alarm)
+            return await self._stamped(
+                self._unchecked(document, [note], settings.false_alarm), document, settings
+            )
 
     def check_all(
         self, documents: Iterable[Document | Failure], settings: Settings, on_progress: Progress | None = None

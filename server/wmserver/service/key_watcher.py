@@ -4,16 +4,27 @@ import asyncio
 import time
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
+from dataclasses import dataclass
 
 from wmcore.checker import Checker
 from wmcore.errors import WmlensError
 from wmcore.helper.model import installed
 from wmcore.keys import catalogue, store
 from wmcore.text.tokens import tokenizers
+from wmserver.service.basis import digest
 
 _RETRY_SECONDS = 20
 """A key can fail for a cause outside its file, such as a download, so a broken one is tried again."""
 _WARM_UP = "The first check loads compiled code and tables, so that the first real one need not. " * 2
+
+
+@dataclass(frozen=True)
+class Loaded:
+    checker: Checker
+    stamp: str = ""
+    """Changes with the keys. It is empty where no result outlives the run, and then reports have no basis."""
+    own_only: bool = False
+    """The catalogue was left out, and its share of the budget must stay unspent."""
 
 
 class KeyWatcher:
@@ -22,6 +33,7 @@ class KeyWatcher:
         self._helper, self._on_error = helper, on_error
         self.on_loaded: Callable[[Checker], None] = lambda _: None
         self._built = 0.0
+        self._own: tuple[object, asyncio.Task[Checker]] | None = None
         self._checker: Checker | None = None
         self._keys: object = None
         self._tokenizers: object = None
@@ -52,15 +64,26 @@ class KeyWatcher:
             self._rebuild()
         return self._checker
 
-    async def ready(self) -> Checker:
+    async def own_first(self) -> Loaded:
+        """The user's keys alone, which never wait for the catalogue. As `ready` if there is nothing to leave out."""
+        if self._own is None or self._own[0] != _stored():
+            building = asyncio.to_thread(Checker.for_user, helper=self._helper, catalogue=False)
+            self._own = _stored(), asyncio.create_task(building)
+        stored, task = self._own
+        own = await asyncio.shield(task)
+        if own.keys and not own.broken and any(_at_hand()):
+            return Loaded(own, digest(stored), own_only=True)
+        return await self.ready()
+
+    async def ready(self) -> Loaded:
         """As `current`, but someone who has no key of their own waits for the catalogue."""
         checker = await self.current()
-        if checker.keys:
-            return checker
-        for task in (self._fetching, self._building):
-            if task and not task.done():
-                await asyncio.shield(task)
-        return await self.current()
+        if not checker.keys:
+            for task in (self._fetching, self._building):
+                if task and not task.done():
+                    await asyncio.shield(task)
+            checker = await self.current()
+        return Loaded(checker, digest(self._keys, self._tokenizers, [note.name for note in checker.broken]))
 
     def _rebuild(self) -> asyncio.Task[None]:
         if self._building is None or self._building.done():

@@ -48,5 +48,7 @@ class Settings(Request):
     """Text that must not count wherever it appears, such as the assignment's prompt."""
     quick: bool = False
     """Leave out the slow helper model. A report's `helper` is then `pending` if a full check could find more."""
+    own_first: bool = False
+    """Answer at once for the user's own keys. If the report is then `preliminary`, ask again without this."""
     remotes: bool = False
     """Also send the text to the user's remotes. Set it for a check that the user asked for, never as they type."""

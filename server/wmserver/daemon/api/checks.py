@@ -7,7 +7,7 @@ from aiohttp import web
 
 from wmcore.checker import Checker
 from wmcore.errors import WmlensError
-from wmcore.report import Failure, Report
+from wmcore.report import Basis, Failure, Report
 from wmcore.text.documents import Document
 from wmcore.text.markup import prose_of
 from wmcore.text.prose import Prose
@@ -17,6 +17,7 @@ from wmserver.daemon.problems import raised
 from wmserver.daemon.routes import Route, read_message, reply
 from wmserver.messages.checks import BatchReply, BatchRequest, CheckRequest, TextSettings
 from wmserver.service.checks import CheckService
+from wmserver.service.key_watcher import Loaded
 from wmserver.service.messages import Settings
 from wmserver.service.queues import queue_for
 from wmserver.service.worded import WordedReport
@@ -64,16 +65,27 @@ async def check_batch(daemon: Daemon, request: web.Request) -> web.Response:
     return reply(BatchReply(reports=reports))
 
 
+async def current_basis(daemon: Daemon, request: web.Request) -> web.Response:
+    """Say what a check with these settings would rest on now.
+
+    A report is out of date if its `basis` differs from this in `keys`, `remotes` or `ignore`.
+    """
+    settings = await read_message(request, Settings)
+    return reply((await daemon.service()).basis(settings))
+
+
 async def check_sample(daemon: Daemon, request: web.Request) -> web.Response:
     """Check the sample essay against the sample's own key, which is not added to the user's."""
 
-    service = CheckService(await asyncio.to_thread(Checker, [_SAMPLE / "key.json"]), daemon.queues, None)
+    service = CheckService(
+        Loaded(await asyncio.to_thread(Checker, [_SAMPLE / "key.json"])), daemon.queues, None
+    )
     prose = Prose.of((_SAMPLE / "essay.txt").read_text(encoding="utf-8"))
     return reply(Submission.of(prose, await service.check(Document("Sample essay", prose), Settings())))
 
 
 async def _check(daemon: Daemon, asked: CheckRequest) -> tuple[Prose, Report]:
-    service = await daemon.service()
+    service = await daemon.service(own_first=asked.own_first)
     document = await document_of(daemon, asked.text, asked)
     return document.prose, await service.check(document, asked)
 
@@ -94,5 +106,6 @@ ROUTES = [
     Route("POST", "/v1/check", check_text, CheckRequest, WordedReport, members=True),
     Route("POST", "/v1/check/prose", check_prose, CheckRequest, Submission, members=True),
     Route("POST", "/v1/check/batch", check_batch, BatchRequest, BatchReply, members=True),
+    Route("POST", "/v1/basis", current_basis, Settings, Basis, members=True),
     Route("POST", "/v1/sample", check_sample, gives=Submission),
 ]

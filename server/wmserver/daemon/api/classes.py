@@ -12,7 +12,8 @@ from wmserver.classroom.submission import Submission
 from wmserver.daemon.context import Daemon
 from wmserver.daemon.problems import malformed
 from wmserver.daemon.routes import Route, read_message, reply
-from wmserver.messages.classes import ClassRequest, ReportRequest
+from wmserver.messages.classes import ClassRequest, ExportRequest, ReportRequest
+from wmserver.service.basis import refuse_if_outdated
 from wmserver.service.queues import queue_for
 
 _T = TypeVar("_T")
@@ -26,8 +27,9 @@ async def class_overview(daemon: Daemon, request: web.Request) -> web.Response:
 
 async def class_spreadsheet(daemon: Daemon, request: web.Request) -> web.Response:
     """Write the class as CSV."""
-    results = (await read_message(request, ClassRequest)).results
-    table = await _queued(daemon, results, class_csv)
+    asked = await read_message(request, ExportRequest)
+    await _refuse_outdated(daemon, asked)
+    table = await _queued(daemon, asked.results, class_csv)
     return web.Response(body=table, content_type="text/csv", charset="utf-8")
 
 
@@ -36,12 +38,19 @@ async def class_report(daemon: Daemon, request: web.Request) -> web.Response:
     asked = await read_message(request, ReportRequest)
     if asked.only is not None and asked.only >= len(asked.results):
         raise malformed("only: There is no such result")
+    await _refuse_outdated(daemon, asked)
     report = await _queued(
         daemon,
         asked.results,
         lambda results: printable_report(results, only=asked.only, ignored=asked.ignored),
     )
     return web.Response(text=report, content_type="text/html")
+
+
+async def _refuse_outdated(daemon: Daemon, asked: ExportRequest) -> None:
+    if asked.current:
+        reports = [result.report for result in asked.results if isinstance(result, Submission)]
+        refuse_if_outdated(reports, (await daemon.service()).basis(asked.current))
 
 
 async def _queued(daemon: Daemon, results: Results, work: Callable[[Results], _T]) -> _T:
@@ -52,6 +61,6 @@ async def _queued(daemon: Daemon, results: Results, work: Callable[[Results], _T
 
 ROUTES = [
     Route("POST", "/v1/class", class_overview, ClassRequest, Overview, members=True),
-    Route("POST", "/v1/class/csv", class_spreadsheet, ClassRequest, gives_type="text/csv", members=True),
+    Route("POST", "/v1/class/csv", class_spreadsheet, ExportRequest, gives_type="text/csv", members=True),
     Route("POST", "/v1/class/report", class_report, ReportRequest, gives_type="text/html", members=True),
 ]

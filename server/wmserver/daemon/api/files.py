@@ -32,7 +32,7 @@ async def check_files(daemon: Daemon, request: web.Request) -> web.StreamRespons
     document that cannot be checked has a result that says why. Dropping the connection stops the work.
     """
     settings, files = await uploads.read_form(request, FileSettings)
-    batch = _Batch(daemon, await daemon.service(), settings, files)
+    batch = _Batch(daemon, await daemon.service(own_first=settings.own_first), settings, files)
     response = web.StreamResponse(headers={"Content-Type": _LINES})
     await response.prepare(request)
     async with asyncio.TaskGroup() as tasks:

@@ -21,6 +21,7 @@ from wmserver.messages.provenance import (
     RecordUpload,
     WordedQuote,
 )
+from wmserver.service.basis import refuse_unless_shown
 from wmserver.service.messages import Settings
 from wmserver.service.queues import queue_for
 
@@ -70,6 +71,7 @@ async def _record(
     """The daemon signs only a report that it has just made, never one that a caller sends."""
     service = await daemon.service()
     report = await service.check(document, settings)
+    refuse_unless_shown(report, settings.shown)
 
     def sign() -> str:
         quoted = check_quote(settings.quote, document.prose, report) if settings.quote else None
