@@ -21,6 +21,7 @@ from wmcore.helper.manifest import (
     check_files,
     read_manifest,
 )
+from wmcore.helper.reading import FAVOURITES, Opinion, summarise
 from wmcore.helper.store import helper_dir
 from wmcore.text.tokens import tokenizers
 from wmcore.text.tokens.encoding import Tokenizer
@@ -52,12 +53,16 @@ class Helper:
 
         The model sees a start token and the ids before the token. At most `BLOCK` ids.
         """
+        return self.opinion(ids)[:2]
+
+    def opinion(self, ids: Ints) -> Opinion:
+        """What `read` gives, and the likeliest tokens at each place too."""
         if len(ids) > BLOCK:
             raise ValueError(f"the helper reads at most {BLOCK} tokens at once, not {len(ids)}")
+        ids = np.ascontiguousarray(ids, np.int64)
         if not len(ids):
-            return np.zeros(0), np.zeros(0)
-        log_probabilities, entropies = self._session().run(None, {"ids": np.asarray(ids, np.int64)})
-        return log_probabilities.astype(np.float64), entropies.astype(np.float64)
+            return summarise(np.zeros((0, FAVOURITES)), ids)
+        return summarise(self._session().run(None, {"ids": ids})[0], ids)
 
     def _session(self) -> Any:
         try:
@@ -87,8 +92,13 @@ def _open(folder: Path, _version: tuple[int, ...]) -> Any:
     options.intra_op_num_threads = _threads()
     # Spinning would take the cores from the fast pass.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    options.add_session_config_entry("session.model_external_initializers_file_folder_path", str(folder))
     try:
-        return onnxruntime.InferenceSession(str(folder / GRAPH), options, providers=["CPUExecutionProvider"])
+        from wmcore.helper.upgrade import graph_with_logits
+
+        return onnxruntime.InferenceSession(
+            graph_with_logits(folder / GRAPH), options, providers=["CPUExecutionProvider"]
+        )
     except Exception as error:  # The library's errors share no narrower base class.
         raise DamagedHelper(folder, f"onnxruntime {onnxruntime.__version__} cannot run it") from error
 
