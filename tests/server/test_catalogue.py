@@ -41,7 +41,7 @@ def test_the_users_own_keys_do_not_wait_for_it(finish_download):
     store.add(Key.load(EXAMPLE_KEY))
 
     async def run():
-        watcher = KeyWatcher(helper=True, on_error=explained)
+        watcher = KeyWatcher(on_error=explained)
         watcher.warm_up()
         early = await watcher.ready()
         assert (len(early.keys), len(early.catalogue), len(early.not_checked)) == (1, 0, 1)
@@ -55,7 +55,7 @@ def test_the_users_own_keys_do_not_wait_for_it(finish_download):
 
 def test_someone_without_keys_waits_for_it(finish_download):
     async def run():
-        watcher = KeyWatcher(helper=True, on_error=explained)
+        watcher = KeyWatcher(on_error=explained)
         watcher.warm_up()
         assert not (await watcher.current()).catalogue
         asyncio.get_running_loop().call_later(0.1, finish_download)

@@ -33,7 +33,7 @@ ROUTES: list[Route] = [
 
 
 def build_app(daemon: Daemon, members: Handler | None = None) -> web.Application:
-    page = _page_files()
+    page = page_files()
     api = [(route, _bind(daemon, route)) for route in ROUTES]
     public = {*page.values(), *(handler for route, handler in api if route.public)}
     app = web.Application(middlewares=[problems.as_json, guard.guard(daemon.address, public, members)])
@@ -58,7 +58,7 @@ def _bind(daemon: Daemon, route: Route) -> Handler:
     return handle
 
 
-def _page_files() -> dict[str, Handler]:
+def page_files() -> dict[str, Handler]:
     """Read once, so that no request names a path on disk and an upgrade cannot mix two pages."""
     page = {
         f"/{path.relative_to(_PAGE).as_posix()}": _file(path.read_bytes(), _PAGE_TYPES[path.suffix])

@@ -26,7 +26,7 @@ class Daemon:
         self.version = own_version()
         self.started = time.monotonic()
         self.stopping = asyncio.Event()
-        self.keys = KeyWatcher(helper=not shared, on_error=explained)
+        self.keys = KeyWatcher(on_error=explained)
         self.queues = WorkQueues()
         self.service_for: Callable[[Loaded], CheckService] = partial(
             CheckService, queues=self.queues, remotes=RemoteAsker()

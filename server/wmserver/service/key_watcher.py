@@ -28,9 +28,9 @@ class Loaded:
 
 
 class KeyWatcher:
-    def __init__(self, *, helper: bool, on_error: Callable[[Exception], object]) -> None:
+    def __init__(self, on_error: Callable[[Exception], object]) -> None:
         """`on_error` hears of what goes wrong in the background."""
-        self._helper, self._on_error = helper, on_error
+        self._on_error = on_error
         self.on_loaded: Callable[[Checker], None] = lambda _: None
         self._built = 0.0
         self._own: tuple[object, asyncio.Task[Checker]] | None = None
@@ -67,7 +67,7 @@ class KeyWatcher:
     async def own_first(self) -> Loaded:
         """The user's keys alone, which never wait for the catalogue. As `ready` if there is nothing to leave out."""
         if self._own is None or self._own[0] != _stored():
-            building = asyncio.to_thread(Checker.for_user, helper=self._helper, catalogue=False)
+            building = asyncio.to_thread(Checker.for_user, catalogue=False)
             self._own = _stored(), asyncio.create_task(building)
         stored, task = self._own
         own = await asyncio.shield(task)
@@ -92,7 +92,7 @@ class KeyWatcher:
 
     async def _build(self) -> None:
         stamps = _stored(), _at_hand()
-        self._checker = await asyncio.to_thread(_warm_checker, self._helper)
+        self._checker = await asyncio.to_thread(_warm_checker)
         (self._keys, self._tokenizers), self._built = stamps, time.monotonic()
         self.on_loaded(self._checker)
 
@@ -112,8 +112,8 @@ def _at_hand() -> list[bool]:
     return [tokenizers.is_at_hand(family.tokenizer) for family in catalogue.families()]
 
 
-def _warm_checker(helper: bool) -> Checker:
-    checker = Checker.for_user(helper=helper)
+def _warm_checker() -> Checker:
+    checker = Checker.for_user()
     with suppress(WmlensError):  # There may be no key yet.
         checker.check(_WARM_UP)
     return checker
