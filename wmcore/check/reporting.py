@@ -30,6 +30,7 @@ def report_of(
 ) -> Report:
     """What the file's reader had to leave out, and the vendors, are added to `not_checked`."""
     unread = [NotChecked(kind="content", name="Part of the document", why=why) for why in prose.unread]
+    unread += [NotChecked(kind="content", name="Left out", why=why, on_purpose=True) for why in prose.notes]
     words = count_words(prose.text)
     return Report(
         source=source,
