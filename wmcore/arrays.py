@@ -25,3 +25,8 @@ def kernel(function: _F) -> _F:
 def inline(function: _F) -> _F:
     """A step of a kernel's inner loop, which can become vector code only if no call is left in it."""
     return cast(_F, numba.njit(cache=True, forceinline=True, error_model="numpy")(function))
+
+
+def reordering(function: _F) -> _F:
+    """A kernel whose sums of floats may be taken in any order, which lets them become vector code."""
+    return cast(_F, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc"})(function))

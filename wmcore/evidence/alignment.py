@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wmcore.arrays import Array, Floats, Ints, kernel
+from wmcore.arrays import Array, Floats, Ints, kernel, reordering
 from wmcore.evidence.budget import Budget
 from wmcore.evidence.finding import Finding, Reading, Tick, go_on
 from wmcore.evidence.passages import DROP, Passage
@@ -20,6 +20,11 @@ from wmcore.rng.digest import digest
 _CUTS = 4
 """The cycle is cut open in this many places, and no alignment crosses its cut. One of them leaves any passage
 three quarters of a lap."""
+
+_UNCUT = 0
+_WORTH_BOUNDING = -3.0
+"""The sum over the uncut cycle holds every alignment that any cut allows, and takes a quarter of the time. For a
+test with less than e to this share of the budget, that bound nearly always shows that the p-value is 1."""
 
 _EDITS = np.array([[0.004, 0.003, 0.001, 0.0], [0.08, 0.05, 0.012, 0.004]])
 """For untouched text and for edited text: the chance of an inserted token, and of 1, 2 or 3 skipped rows."""
@@ -69,12 +74,18 @@ class AlignmentTest:
         anywhere = 0.5 / len(which)
         opens = np.full(len(which), anywhere)
         opens[0] += 0.5
+        if budget.log_share < _WORTH_BOUNDING:
+            stop, bound = _align(ratios, which, opens, np.inf, True, np.empty(len(which)), _UNCUT)
+            if stop == len(which) and budget.corrected(-math.log(bound)) == 0:
+                return Finding(reading, tokens_scored=scored, nats=np.zeros(len(which)))
         enough = math.exp(min(-budget.log_level, 500.0))
         totals, found = np.empty(len(which)), list[Passage]()
         origin, best = 0, 0.0
         while origin < len(which):
             tick()
-            stop, evidence = _align(ratios, which[origin:], opens[origin:], enough, True, totals[origin:])
+            stop, evidence = _align(
+                ratios, which[origin:], opens[origin:], enough, True, totals[origin:], _CUTS
+            )
             if evidence < enough:
                 best, origin = max(best, evidence), origin + stop
                 continue
@@ -101,7 +112,7 @@ def _reach(
     while len(lap := which[length : length + len(opens)]):
         tick()
         own, last = ratios[lap, order].copy(), length + len(lap) == len(which)
-        stop, evidence = _align(own, np.arange(len(lap)), opens, _GOES_ON, last, totals[length:])
+        stop, evidence = _align(own, np.arange(len(lap)), opens, _GOES_ON, last, totals[length:], _CUTS)
         if evidence < _GOES_ON:
             break
         length, best = length + 1 + int(totals[length : length + stop].argmax()), max(best, evidence)
@@ -110,7 +121,7 @@ def _reach(
 
 @kernel
 def _align(
-    ratios: Array, which: Ints, opens: Floats, enough: float, closes: bool, totals: Floats
+    ratios: Array, which: Ints, opens: Floats, enough: float, closes: bool, totals: Floats, cuts: int
 ) -> tuple[int, float]:
     """Put in `totals[t]` the sum over alignments that end at token t. `opens` is the prior on their starts.
 
@@ -118,10 +129,11 @@ def _align(
     is over, or for a pause while none is under way. Returns the tokens read and the sum of their totals.
     """
     rows = ratios.shape[1]
-    ending, opening = 1 / rows, 1 / (rows * _CUTS * len(_EDITS))
-    # Four zeros stand before each cut.
-    old, new = np.zeros((2, len(_EDITS), _CUTS, rows + 4))
-    cycle = np.empty(2 * rows)
+    ways = max(cuts, 1)
+    ending, opening = 1 / rows, 1 / (rows * ways * len(_EDITS))
+    # Four zeros stand before each cut, or the last four rows if there is none.
+    old, new = np.zeros((2, len(_EDITS), ways, rows + 4))
+    cycle, edits = np.empty(2 * rows), _EDITS * (1 - ending)
     evidence = top = 0.0
     for t in range(len(which)):
         row = ratios[which[t]]
@@ -129,14 +141,16 @@ def _align(
             cycle[j] = cycle[rows + j] = row[j]
         fresh, total = opening * opens[t], 0.0
         for e in range(len(_EDITS)):
-            insert, skip1, skip2, skip3 = _EDITS[e] * (1 - ending)
+            insert, skip1, skip2, skip3 = edits[e, 0], edits[e, 1], edits[e, 2], edits[e, 3]
             step = 1 - ending - insert - skip1 - skip2 - skip3
-            for cut in range(_CUTS):
-                was, now, ratio = old[e, cut], new[e, cut], cycle[cut * rows // _CUTS :]
+            for cut in range(ways):
+                was, now, ratio = old[e, cut], new[e, cut], cycle[cut * rows // ways :]
                 for j in range(rows):
                     arriving = step * was[j + 3] + skip1 * was[j + 2] + skip2 * was[j + 1] + skip3 * was[j]
                     now[j + 4] = ratio[j] * (fresh + arriving) + insert * was[j + 4]
-                total += _sum(now)
+                total += _sum(now[4:])
+                for j in range(4 * (cuts == _UNCUT)):
+                    now[j] = now[rows + j]
         old, new = new, old
         totals[t] = total if closes and t == len(which) - 1 else total * ending
         evidence, top = evidence + totals[t], max(top, totals[t])
@@ -146,10 +160,9 @@ def _align(
     return len(which), evidence
 
 
-@kernel
+@reordering
 def _sum(values: Floats) -> float:
-    """In four lanes, since the compiler may not reorder a sum of floats by itself."""
-    a = b = c = d = 0.0
-    for j in range(len(values) // 4):
-        a, b, c, d = a + values[4 * j], b + values[4 * j + 1], c + values[4 * j + 2], d + values[4 * j + 3]
-    return a + b + c + d + float(values[len(values) // 4 * 4 :].sum())
+    total = 0.0
+    for i in range(len(values)):
+        total += values[i]
+    return total

@@ -1,5 +1,6 @@
 """Green lists that are the head of a permutation drawn by torch. Formats differ only in the seed."""
 
+import hashlib
 from abc import abstractmethod
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -18,7 +19,12 @@ from wmcore.rng.digest import digest
 KGW_KEY = 15485863
 """The default of Kirchenbauer et al., which most green lists have kept."""
 HASH_TABLE = 1_000_003
-_MEMO_BITS = 17
+_MEMO_BITS = 21
+_memo = np.zeros(1 << _MEMO_BITS, np.uint64)
+"""Recent answers of all lists, since texts share their common pairs and an edited draft nearly all of them.
+
+An entry is a pair's name with the answer as its last bit: one word, so threads need no lock.
+"""
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -46,21 +52,26 @@ class ShuffledList(Scheme):
 
     def pivots(self, windows: Ints) -> Array:
         seeds, tokens = self.seeds(windows), windows[:, -1]
-        names = digest(seeded_coins(seeds, windows).view(np.int64)[:, None]) | np.uint64(1)
+        names = digest(
+            (seeded_coins(seeds, windows) ^ self._shuffle_name).view(np.int64)[:, None]
+        ) | np.uint64(1)
         slots = names >> np.uint64(64 - _MEMO_BITS)
-        entries = self._memo[slots]
+        entries = _memo[slots]
         new = np.flatnonzero(entries | np.uint64(1) != names)
         in_head = self.generator.among_first(seeds[new], tokens[new], self.vocab_size, self.head)
-        self._memo[slots[new]] = entries[new] = names[new] - ~in_head
+        _memo[slots[new]] = entries[new] = names[new] - ~in_head
         return np.asarray((entries & np.uint64(1)) == self.head_is_green)
 
-    @cached_property
-    def _memo(self) -> Hashes:
-        """Recent answers, since texts share their common pairs and an edited draft nearly all of them.
+    def estimates(self, windows: Ints) -> Array:
+        tokens = windows[:, -1]
+        likely = self.generator.likely_among_first(self.seeds(windows), tokens, self.vocab_size, self.head)
+        return self.pivots(windows) if likely is None else np.asarray(likely == self.head_is_green)
 
-        An entry is a pair's name with the answer as its last bit: one word, so threads need no lock.
-        """
-        return np.zeros(1 << _MEMO_BITS, np.uint64)
+    @cached_property
+    def _shuffle_name(self) -> np.uint64:
+        """All that an answer depends on besides the seed and the token."""
+        described = repr((self.generator, self.vocab_size, self.head)).encode()
+        return np.uint64(int.from_bytes(hashlib.sha256(described).digest()[:8]))
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)

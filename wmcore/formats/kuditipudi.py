@@ -9,13 +9,13 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from wmcore.arrays import Array, Floats, Ints
+from wmcore.arrays import Array, Floats, Ints, Words
 from wmcore.formats.format import Fields, Format, PublishedKey
 from wmcore.formats.params import Params, Seed, Unused, WidthParams
 from wmcore.formats.scheme import KeySequence
 from wmcore.laws.gumbel import GUMBEL_RATIOS, Gumbel, gumbel_bins
 from wmcore.laws.priors import PRIOR
-from wmcore.rng.mersenne import Stream, words_at
+from wmcore.rng.mersenne import Stream, row_states, words_at, words_in_rows
 from wmcore.rng.torch_cpu import rand, shuffle
 
 Rows = Annotated[int, Field(ge=8, le=4096)]
@@ -35,13 +35,19 @@ class ExpSequence(KeySequence):
     seed: int
     demo: bool
 
+    @cached_property
+    def _row_states(self) -> Words:
+        return row_states(self.seed % 2**32, self.rows, self.vocab_size)
+
     def uniforms(self, tokens: Ints, rows: Ints | None = None) -> Array:
         """Shape (rows, tokens). The key is too large to keep, and quick to run through."""
         tokens, order = np.unique(tokens, return_inverse=True)
-        rows = np.arange(self.rows) if rows is None else rows
-        places = (rows[:, None] * self.vocab_size + tokens).ravel()
-        words = words_at(np.full(len(places), self.seed % 2**32, np.uint64), places)
-        words = words.reshape(len(rows), len(tokens)).take(order, axis=1)
+        if rows is None:
+            words = words_in_rows(self._row_states, tokens)[order, : self.rows].T
+        else:
+            places = (rows[:, None] * self.vocab_size + tokens).ravel()
+            words = words_at(np.full(len(places), self.seed % 2**32, np.uint64), places)
+            words = words.reshape(len(rows), len(tokens)).take(order, axis=1)
         if not self.demo:
             return rand(words)
         # The demo divides the whole word, which can round to 1.
@@ -53,9 +59,9 @@ class ExpSequence(KeySequence):
 
     def ratios(self, tokens: Ints) -> Array:
         bins = [
-            gumbel_bins(self.uniforms(part)) for part in np.split(tokens, range(_PART, len(tokens), _PART))
+            gumbel_bins(self.uniforms(part).T) for part in np.split(tokens, range(_PART, len(tokens), _PART))
         ]
-        return (GUMBEL_RATIOS @ PRIOR).astype(np.float32).take(np.hstack(bins).T.copy())
+        return (GUMBEL_RATIOS @ PRIOR).astype(np.float32).take(np.vstack(bins))
 
 
 @cache

@@ -21,3 +21,6 @@ class Generator(Protocol):
 
     def among_first(self, seeds: Hashes, tokens: Ints, n: int, first: int) -> Flags:
         """For each i, `tokens[i] in randperm(n)[:first]` under `seeds[i]`. Fastest with seeds sorted."""
+
+    def likely_among_first(self, seeds: Hashes, tokens: Ints, n: int, first: int) -> Flags | None:
+        """A much quicker `among_first` that has the same law over seeds and nearly always agrees, if there is one."""

@@ -1,37 +1,54 @@
-"""MT19937 with the classic integer seeding, in loops that the compiler turns into vector code.
+"""MT19937 with the classic integer seeding, for sixteen streams side by side.
 
-numba widens integers to 64 bits; each `u32(...)` lets LLVM narrow them again, to eight lanes.
+A *state* here has the shape (BLOCK, WIDTH): one column for each stream.
 """
 
 import numpy as np
-from numpy import uint32 as u32
 
 from wmcore.arrays import Flags, Hashes, Ints, Words, inline, kernel
+from wmcore.rng.simd import WIDTH, Vector, load, store, where_odd
 
 BLOCK = 624
 _LAG = 397
 
 
 @inline
-def _seeded(word: np.uint32, i: int) -> np.uint32:
-    return u32(u32(1812433253) * u32(word ^ (word >> u32(30))) + u32(i + 1))
+def aligned(rows: int) -> Words:
+    """An array of shape (rows, WIDTH) in which no row straddles two cache lines."""
+    spare = np.empty((rows + 1) * WIDTH, np.uint32)
+    skip = -np.int64(spare.ctypes.data // np.uint64(4)) % WIDTH
+    return spare[skip : skip + rows * WIDTH].reshape(rows, WIDTH)
 
 
-@kernel
-def state_of(seeds: Hashes, turn: int, states: Words) -> Words:
-    """The state for `seeds[turn]`. Call it for turn 0, 1, 2... with the same `states`, of shape (4, BLOCK).
+@inline
+def seed(state: Words) -> None:
+    """Fills the state from the seeds in its first row."""
+    words = load(state, 0)
+    for i in range(1, BLOCK):
+        words = (words ^ (words >> 30)) * 1812433253 + i
+        store(state, i * WIDTH, words)
 
-    Each word of a state waits for the one before, so four states are made side by side.
-    """
-    if turn % 4 == 0:
-        last = len(seeds) - 1
-        a, b = u32(seeds[turn]), u32(seeds[min(turn + 1, last)])
-        c, d = u32(seeds[min(turn + 2, last)]), u32(seeds[min(turn + 3, last)])
-        for i in range(BLOCK):
-            states[0, i], states[1, i], states[2, i], states[3, i] = a, b, c, d
-            a, b, c, d = _seeded(a, i), _seeded(b, i), _seeded(c, i), _seeded(d, i)
-    state: Words = states[turn % 4]
-    return state
+
+@inline
+def _twisted(upper: Vector, lower: Vector, far: Vector) -> Vector:
+    return far ^ (((upper & 0x80000000) | (lower & 0x7FFFFFFF)) >> 1) ^ where_odd(lower, 0x9908B0DF)
+
+
+@inline
+def advance(state: Words, i: int) -> Vector:
+    """Renews row i and returns it. Call it for i = 0, 1, ... BLOCK - 1, and then from 0 again."""
+    following, far = i + 1 if i < BLOCK - 1 else 0, i + _LAG if i < BLOCK - _LAG else i + _LAG - BLOCK
+    words = _twisted(load(state, i * WIDTH), load(state, following * WIDTH), load(state, far * WIDTH))
+    store(state, i * WIDTH, words)
+    return words
+
+
+@inline
+def tempered(words: Vector) -> Vector:
+    words = words ^ (words >> 11)
+    words = words ^ ((words << 7) & 0x9D2C5680)
+    words = words ^ ((words << 15) & 0xEFC60000)
+    return words ^ (words >> 18)
 
 
 def runs(restarts: Flags) -> Ints:
@@ -39,47 +56,73 @@ def runs(restarts: Flags) -> Ints:
     return np.concatenate(([0], np.flatnonzero(restarts) + 1, [len(restarts) + 1]))
 
 
-@inline
-def _twist(upper: np.uint32, lower: np.uint32, far: np.uint32) -> np.uint32:
-    joined = u32((upper & u32(0x80000000)) | (lower & u32(0x7FFFFFFF)))
-    return u32(far ^ (joined >> u32(1)) ^ (u32(0x9908B0DF) if lower & u32(1) else u32(0)))
-
-
-@kernel
-def next_block(state: Words) -> None:
-    for i in range(BLOCK - _LAG):
-        state[i] = _twist(state[i], state[i + 1], state[i + _LAG])
-    for i in range(BLOCK - _LAG, BLOCK - 1):
-        state[i] = _twist(state[i], state[i + 1], state[i + _LAG - BLOCK])
-    state[BLOCK - 1] = _twist(state[BLOCK - 1], state[0], state[_LAG - 1])
-
-
-@inline
-def temper(word: np.uint32) -> np.uint32:
-    word = u32(word ^ (word >> u32(11)))
-    word = u32(word ^ (u32(word << u32(7)) & u32(0x9D2C5680)))
-    word = u32(word ^ (u32(word << u32(15)) & u32(0xEFC60000)))
-    return u32(word ^ (word >> u32(18)))
-
-
 def words_at(seeds: Hashes, places: Ints) -> Words:
     """For each i, output number `places[i]` of the stream of `seeds[i]`. Rising places share one pass."""
     if not len(seeds):
         return np.zeros(0, np.uint32)
     bounds = runs((seeds[1:] != seeds[:-1]) | (places[1:] < places[:-1]))
-    return _pick(seeds[bounds[:-1]], bounds, places)
+    # Streams that go equally far are run side by side.
+    order = np.argsort(places[bounds[1:] - 1])
+    return _pick(seeds, bounds[order], bounds[order + 1], places)
 
 
 @kernel
-def _pick(seeds: Hashes, bounds: Ints, places: Ints) -> Words:
-    words, states = np.empty(len(places), np.uint32), np.empty((4, BLOCK), np.uint32)
-    for turn in range(len(seeds)):
-        state, first = state_of(seeds, turn, states), -BLOCK
-        for i in range(bounds[turn], bounds[turn + 1]):
-            while places[i] >= first + BLOCK:
-                next_block(state)
-                first += BLOCK
-            words[i] = temper(state[places[i] - first])
+def _pick(seeds: Hashes, starts: Ints, stops: Ints, places: Ints) -> Words:
+    """Each stream's `starts` entry moves on as its words are found."""
+    words, state = np.empty(len(places) + WIDTH, np.uint32), aligned(BLOCK)
+    for first in range(0, len(starts), WIDTH):
+        count = min(WIDTH, len(starts) - first)
+        for k in range(count):
+            state[0, k] = seeds[starts[first + k]]
+        seed(state)
+        for step in range(0, places[stops[first + count - 1] - 1] + 1, BLOCK):
+            for i in range(BLOCK):
+                advance(state, i)
+            for k in range(count):
+                at = starts[first + k]
+                while at < stops[first + k] and places[at] < step + BLOCK:
+                    words[at] = state[places[at] - step, k]
+                    at += 1
+                starts[first + k] = at
+    for at in range(0, len(places), WIDTH):
+        store(words, at, tempered(load(words, at)))
+    return words[: len(places)]
+
+
+@kernel
+def row_states(number: int, rows: int, length: int) -> Words:
+    """For the stream of the seed `number`, cut into rows of this length: the state at the start of each row."""
+    states, start = np.zeros((-(-rows // WIDTH), BLOCK, WIDTH), np.uint32), aligned(BLOCK)
+    start[0] = number
+    seed(start)
+    # Any BLOCK words of a stream in a row are a state, and the next WIDTH of them do not depend on each other.
+    stream = np.empty(BLOCK + length + WIDTH, np.uint32)
+    stream[:BLOCK] = start[:, 0]
+    for row in range(rows):
+        states[row // WIDTH, :, row % WIDTH] = stream[:BLOCK]
+        for i in range(0, length, WIDTH):
+            store(stream, BLOCK + i, _twisted(load(stream, i), load(stream, i + 1), load(stream, i + _LAG)))
+        for i in range(BLOCK):
+            stream[i] = stream[length + i]
+    return states
+
+
+@kernel
+def words_in_rows(states: Words, places: Ints) -> Words:
+    """Shape (places, rows rounded up to WIDTH). `states` come from `row_states`, and `places` rise."""
+    words, state = np.empty((len(places), len(states) * WIDTH), np.uint32), aligned(BLOCK)
+    for group in range(len(states)):
+        for i in range(BLOCK):
+            store(state, i * WIDTH, load(states[group], i * WIDTH))
+        step = -BLOCK
+        for at in range(len(places)):
+            while places[at] >= step + BLOCK:
+                for i in range(BLOCK):
+                    advance(state, i)
+                step += BLOCK
+            store(
+                words, (at * len(states) + group) * WIDTH, tempered(load(state, (places[at] - step) * WIDTH))
+            )
     return words
 
 

@@ -3,13 +3,19 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy import uint32 as u32
 
-from wmcore.arrays import Array, Flags, Hashes, Ints, Words, kernel
-from wmcore.rng.mersenne import BLOCK, Stream, next_block, runs, state_of, temper
+from wmcore.arrays import Array, Flags, Hashes, Ints, Words, inline, kernel
+from wmcore.rng.mersenne import BLOCK, Stream, advance, aligned, runs, seed, tempered
+from wmcore.rng.simd import WIDTH, Vector, below, load, minimum, scaled, store
 
 # From this divisor up, a float32 quotient of a 32-bit word is off by less than one.
 _FLOAT_DIVISOR = 4096
+_STEPS = BLOCK // 12
+"""Swaps between two looks at the tokens."""
+_MOST_TOKENS = 32
+"""In one run. A longer one would hold up the fifteen beside it."""
+_LANDED = 0xFFFFFFFF
+"""In the place of a token's slot, once the token is among the first for good."""
 
 
 @dataclass(frozen=True)
@@ -26,11 +32,13 @@ class TorchCpu:
     def among_first(self, seeds: Hashes, tokens: Ints, n: int, first: int) -> Flags:
         if not len(seeds):
             return np.zeros(0, np.bool_)
-        bounds = runs(seeds[1:] != seeds[:-1])
-        divisors = np.arange(n, n - first, -1, dtype=np.uint32)
-        # Rounded down, so that an estimated quotient is never too large.
-        inverses = (2 * (1 - 2.0**-21) / divisors).astype(np.float32)
-        return _follow(seeds[bounds[:-1]], bounds, tokens, n, divisors, inverses)
+        bounds = runs((seeds[1:] != seeds[:-1]) | (np.arange(1, len(seeds)) % _MOST_TOKENS == 0))
+        # Seeds with equally many tokens are run side by side.
+        order = np.argsort(-np.diff(bounds))
+        return _follow(seeds, bounds[order], bounds[order + 1], tokens, n, first)
+
+    def likely_among_first(self, seeds: Hashes, tokens: Ints, n: int, first: int) -> None:
+        return None
 
 
 @kernel
@@ -43,58 +51,62 @@ def shuffle(words: Words, n: int) -> Ints:
     return order
 
 
-@kernel
-def _partners(state: Words, n: int, divisors: Words, inverses: Array, partners: Words) -> None:
-    """The slot that each step swaps with. Step i's divisor is n - i."""
-    if divisors[-1] < _FLOAT_DIVISOR:
-        for i in range(len(divisors)):
-            partners[i] = n - divisors[i] + temper(state[i]) % divisors[i]
-        return
-    for i in range(len(divisors)):
-        word, divisor = temper(state[i]), divisors[i]
-        quotient = np.int32(np.float32(np.int32(word >> u32(1))) * inverses[i])
-        rest = u32(word - u32(u32(quotient) * divisor))
-        partners[i] = u32(n) - divisor + min(rest, u32(rest - divisor))
+@inline
+def _remainders(words: Vector, divisor: int) -> Vector:
+    if divisor < _FLOAT_DIVISOR:
+        return words % divisor
+    # Rounded down, so that an estimated quotient is never too large.
+    inverse = np.float32(2 * (1 - 2.0**-21)) / np.float32(divisor)
+    rest = words - scaled(words >> 1, inverse) * divisor
+    return minimum(rest, rest - divisor)
+
+
+@inline
+def _moved(slot: int, partners: Words, k: int, step: int, count: int) -> int:
+    """A token stays for good once it is some step's partner. Until then it moves only when its slot's turn comes."""
+    for i in range(count):
+        if partners[i, k] == slot:
+            return _LANDED
+        if slot == step + i:
+            slot = np.int64(partners[i, k])
+    return slot
 
 
 @kernel
-def _holds(partners: Words, slot: np.uint32) -> bool:
-    hits = u32(0)
-    for i in range(len(partners)):
-        hits = u32(hits | u32(partners[i] == slot))
-    return bool(hits)
+def _follow(seeds: Hashes, starts: Ints, stops: Ints, tokens: Ints, n: int, first: int) -> Flags:
+    """Follow each token's slot through the first swaps. The tokens from a start to its stop share a seed.
 
-
-@kernel
-def _follow(seeds: Hashes, bounds: Ints, tokens: Ints, n: int, divisors: Words, inverses: Array) -> Flags:
-    """Follow each token's slot through the first swaps. The tokens between two `bounds` share a seed.
-
-    A token stays for good once it is some step's partner; until then it moves only when its own slot's
-    turn comes.
+    Step i swaps slot i with its partner, which is i plus the next word's remainder over n - i.
     """
-    first = len(divisors)
     landed = np.zeros(len(tokens), np.bool_)
-    slots = tokens.astype(np.uint32)
-    states, partners = np.empty((4, BLOCK), np.uint32), np.empty(BLOCK, np.uint32)
-    for group in range(len(seeds)):
-        state, start, end = state_of(seeds, group, states), bounds[group], bounds[group + 1]
-        waiting, step = end - start, 0
-        while waiting and step < first:
-            size = min(BLOCK, first - step)
-            next_block(state)
-            _partners(state, n, divisors[step : step + size], inverses[step : step + size], partners)
-            for t in range(start, end):
-                done = 0
-                while not landed[t] and done < size:
-                    turn = int(slots[t]) - step
-                    upto = min(turn + 1, size)
-                    if _holds(partners[done:upto], slots[t]):
-                        landed[t] = True
-                        waiting -= 1
-                    elif turn < size:
-                        slots[t] = partners[turn]
-                    done = upto
-            step += size
+    state, partners, slots = aligned(BLOCK), aligned(_STEPS), aligned(_MOST_TOKENS)
+    for group in range(0, len(starts), WIDTH):
+        count, most = min(WIDTH, len(starts) - group), stops[group] - starts[group]
+        slots[:most] = _LANDED
+        for k in range(count):
+            state[0, k] = seeds[starts[group + k]]
+            for t in range(stops[group + k] - starts[group + k]):
+                slots[t, k] = tokens[starts[group + k] + t]
+        seed(state)
+        for step in range(0, first, _STEPS):
+            steps, row = min(_STEPS, first - step), step % BLOCK
+            for i in range(steps):
+                words = tempered(advance(state, row + i))
+                store(partners, i * WIDTH, _remainders(words, n - step - i) + (step + i))
+            for t in range(most):
+                own = nearest = load(slots, t * WIDTH)
+                for i in range(0, _STEPS * WIDTH, 4 * WIDTH):
+                    one = minimum(load(partners, i) ^ own, load(partners, i + WIDTH) ^ own)
+                    other = minimum(load(partners, i + 2 * WIDTH) ^ own, load(partners, i + 3 * WIDTH) ^ own)
+                    nearest = minimum(nearest, minimum(one, other))
+                touched = below(nearest, 1) | below(own - step, steps)
+                if touched:
+                    for k in range(count):
+                        if touched >> k & 1:
+                            slots[t, k] = _moved(np.int64(slots[t, k]), partners, k, step, steps)
+        for k in range(count):
+            for t in range(stops[group + k] - starts[group + k]):
+                landed[starts[group + k] + t] = slots[t, k] == _LANDED
     return landed
 
 

@@ -50,6 +50,11 @@ class TorchCuda:
     def among_first(self, seeds: Hashes, tokens: Ints, n: int, first: int) -> Flags:
         return _rank_below(seeds, tokens, n, first, self.threads or n, _key_bits(n))
 
+    def likely_among_first(self, seeds: Hashes, tokens: Ints, n: int, first: int) -> Flags:
+        """By the token's own sort key alone, which misplaces under 3 tokens in 1,000, all at the list's edge."""
+        bits = _key_bits(n)
+        return _own_keys(seeds, tokens, self.threads or n, bits) < u64(first * 2**bits // n)
+
 
 def _key_bits(n: int) -> int:
     return min(64, math.ceil(math.log2(n - (6 * n * n + 1) / (12 * math.log(0.9)))))
@@ -87,13 +92,20 @@ def _sort_keys(seed: np.uint64, start: int, threads: int, bits: int, keys: Hashe
 
 
 @kernel
+def _own_keys(seeds: Hashes, tokens: Ints, threads: int, bits: int) -> Hashes:
+    keys = np.empty(len(seeds), np.uint64)
+    for t in range(len(seeds)):
+        _sort_keys(seeds[t], tokens[t], threads, bits, keys[t : t + 1])
+    return keys
+
+
+@kernel
 def _rank_below(seeds: Hashes, tokens: Ints, n: int, first: int, threads: int, bits: int) -> Flags:
     """Count the keys below each token's own, but only until the rest can no longer change the answer."""
     inside = np.empty(len(seeds), np.bool_)
-    keys = np.empty(_BATCH, np.uint64)
+    keys, own_keys = np.empty(_BATCH, np.uint64), _own_keys(seeds, tokens, threads, bits)
     for t in range(len(seeds)):
-        _sort_keys(seeds[t], tokens[t], threads, bits, keys[:1])
-        own = np.int64(keys[0])
+        own = np.int64(own_keys[t])
         share = own / 2.0**bits
         below = seen = 0
         while True:
