@@ -50,7 +50,7 @@ def _any_segment(path: str) -> str:
 
 def _bind(daemon: Daemon, route: Route) -> Handler:
     async def handle(request: web.Request) -> web.StreamResponse:
-        if route.public:
+        if route.public or route.polled:
             return await route.handler(daemon, request)
         with daemon.in_use():
             return await route.handler(daemon, request)

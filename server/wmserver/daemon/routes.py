@@ -33,6 +33,8 @@ class Route:
     query: tuple[str, ...] = ()
     public: bool = False
     """Answered without the token."""
+    polled: bool = False
+    """Clients ask it unprompted, so it does not put off the idle exit."""
     members: bool = False
     """Open to the members of a shared server."""
 

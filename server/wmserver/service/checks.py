@@ -35,8 +35,8 @@ class CheckService:
         """Of a check that began now."""
         remotes, notes = self._remotes(settings)
         asked = [(remote.name, remote.kind, remote.url, remote.token, remote.authority) for remote in remotes]
-        unreadable = any(note.is_gap for note in notes)
-        return Basis(keys=self._keys.stamp, remotes=digest(asked, unreadable), ignore=digest(settings.ignore))
+        others = [(note.name, note.is_gap) for note in notes]
+        return Basis(keys=self._keys.stamp, remotes=digest(asked, others), ignore=digest(settings.ignore))
 
     def has_keys(self, settings: Settings) -> bool:
         """Counting those that ought to be there and are out of order."""

@@ -106,6 +106,6 @@ ROUTES = [
     Route("POST", "/v1/check", check_text, CheckRequest, WordedReport, members=True),
     Route("POST", "/v1/check/prose", check_prose, CheckRequest, Submission, members=True),
     Route("POST", "/v1/check/batch", check_batch, BatchRequest, BatchReply, members=True),
-    Route("POST", "/v1/basis", current_basis, Settings, Basis, members=True),
-    Route("POST", "/v1/sample", check_sample, gives=Submission),
+    Route("POST", "/v1/basis", current_basis, Settings, Basis, polled=True, members=True),
+    Route("POST", "/v1/sample", check_sample, gives=Submission, members=True),
 ]
