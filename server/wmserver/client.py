@@ -7,7 +7,7 @@ Calls raise `WmlensError`. Importing this loads neither aiohttp nor numba.
 """
 
 import asyncio
-import secrets
+import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from typing import Any, TypedDict, TypeVar, Unpack
@@ -17,6 +17,7 @@ from pydantic import TypeAdapter
 from wmcore.errors import WmlensError
 from wmcore.report import Basis, Failure
 from wmserver import lifecycle
+from wmserver.forms import form
 from wmserver.link import BROKEN, Link
 from wmserver.messages.checks import BatchReply, FileEvent, Finished
 from wmserver.messages.control import Health
@@ -68,7 +69,6 @@ class Client:
     ) -> Iterator[FileEvent]:
         """The events of checking a document or a ZIP of them, as they happen."""
         fields = {
-            "name": name,
             "ignore": ignore,
             "false_alarm": str(false_alarm or ""),
             "remotes": str(remotes),
@@ -77,7 +77,7 @@ class Client:
         event = None
         try:
             with closing(lifecycle.connect()) as link:
-                for line in link.send("POST", "/v1/check/files", *_form(fields, content)):
+                for line in link.send("POST", "/v1/check/files", *form(fields, [(name, content)])):
                     yield (event := events.validate_json(line))
         except BROKEN as error:
             raise WmlensError(*_DIED) from error
@@ -102,11 +102,18 @@ class Client:
 
     def call(self, method: str, path: str, message: object = None) -> Any:
         """Any JSON request. If the daemon dies meanwhile, a new one is asked once more."""
+        return self._retried(lambda link: link.call(method, path, message))
+
+    def upload(self, path: str, fields: dict[str, str], files: Sequence[tuple[str, bytes]]) -> Any:
+        """Any request with a form and a JSON reply. `files` are names with contents."""
+        return self._retried(lambda link: json.load(link.send("POST", path, *form(fields, files))))
+
+    def _retried(self, ask: Callable[[Link], Any]) -> Any:
         for _ in range(2):
             with closing(lifecycle.connect()) as link, suppress(*BROKEN):
                 self._link = link
                 if not self._dropped:
-                    return link.call(method, path, message)
+                    return ask(link)
             if self._dropped:
                 break
         raise WmlensError(*_DIED)
@@ -144,6 +151,9 @@ class AsyncClient:
     async def call(self, method: str, path: str, message: object = None) -> Any:
         return await _in_thread(lambda client: client.call(method, path, message))
 
+    async def upload(self, path: str, fields: dict[str, str], files: Sequence[tuple[str, bytes]]) -> Any:
+        return await _in_thread(lambda client: client.upload(path, fields, files))
+
 
 async def _in_thread(call: Callable[[Client], _T]) -> _T:
     client = Client()
@@ -152,14 +162,3 @@ async def _in_thread(call: Callable[[Client], _T]) -> _T:
     except asyncio.CancelledError:
         client.drop()
         raise
-
-
-def _form(fields: dict[str, str], file: bytes) -> tuple[bytes, str]:
-    """A multipart body and its content type."""
-    boundary = secrets.token_hex(16)
-    parts = {name: value.encode(errors="replace") for name, value in fields.items() if value} | {"file": file}
-    body = b"".join(
-        f'--{boundary}\r\nContent-Disposition: form-data; name="{name}"\r\n\r\n'.encode() + value + b"\r\n"
-        for name, value in parts.items()
-    )
-    return body + f"--{boundary}--\r\n".encode(), f"multipart/form-data; boundary={boundary}"

@@ -17,11 +17,18 @@ def digest(*parts: object) -> str:
 def stamped(report: Report, basis: Basis, text: str) -> Report:
     """`basis` is that of the settings, taken before the check began."""
     of_text = hashlib.sha256(text.encode(errors="replace")).hexdigest()
+    return restamped(report.model_copy(update={"basis": basis.model_copy(update={"text": of_text})}))
+
+
+def restamped(report: Report) -> Report:
+    """After its verdict has changed."""
+    if not (basis := report.basis):
+        return report
     spans = [(span.start, span.end, span.key) for span in report.spans]
     gaps = [(note.kind, note.name) for note in report.gaps]
     vendors = [remote.marked for remote in report.remotes]
-    result = digest(basis.keys, basis.remotes, basis.ignore, of_text, report.verdict, spans, gaps, vendors)
-    return report.model_copy(update={"basis": basis.model_copy(update={"text": of_text, "result": result})})
+    result = digest(basis.keys, basis.remotes, basis.ignore, basis.text, report.verdict, spans, gaps, vendors)
+    return report.model_copy(update={"basis": basis.model_copy(update={"result": result})})
 
 
 def refuse_if_outdated(reports: Iterable[Report], now: Basis) -> None:

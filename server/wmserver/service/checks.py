@@ -1,19 +1,22 @@
 """Checking a document against the user's keys, the catalogue and their remotes, in one false-alarm budget."""
 
 import asyncio
-import threading
-from collections.abc import Awaitable, Iterable, Iterator
+from collections.abc import Awaitable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from wmcore.check.reporting import amended, report_of
 from wmcore.check.running import Progress, in_order
+from wmcore.check.shared_wording import without_shared_luck
 from wmcore.errors import WmlensError
 from wmcore.evidence.budget import shares_with_servers
 from wmcore.report import Basis, Failure, NotChecked, Report
 from wmcore.text.documents import Document
 from wmcore.text.limits import refuse_if_too_long
-from wmserver.service.basis import digest, stamped
+from wmcore.text.prose import Prose
+from wmserver.service.background import background_loop
+from wmserver.service.basis import digest, restamped, stamped
 from wmserver.service.key_watcher import Loaded
 from wmserver.service.messages import Refusal, Settings
 from wmserver.service.queues import WorkQueues, queue_for
@@ -24,6 +27,11 @@ from wmserver.service.remotes.store import Remote
 
 if TYPE_CHECKING:
     from wmcore.provenance.records.making import Recorder
+
+Result = tuple[Document | Failure, Report | Failure]
+
+LARGEST_CLASS = 1_000
+"""More documents are a corpus, which is not held in memory to be compared."""
 
 
 class CheckService:
@@ -97,33 +105,64 @@ class CheckService:
                 self._unchecked(document, [note], settings.false_alarm), document, settings
             )
 
+    async def result(
+        self, document: Document | Failure, settings: Settings, on_progress: Progress | None = None
+    ) -> Report | Failure:
+        """For one of many documents, which must not stop the others."""
+        if isinstance(document, Failure):
+            return document
+        try:
+            return await self.check_or_incomplete(document, settings, on_progress)
+        except WmlensError as error:
+            return Failure(source=document.source, error=str(error))
+
+    async def as_a_class(
+        self, proses: Sequence[Prose], reports: Sequence[Report], settings: Settings
+    ) -> dict[int, Report]:
+        """The reports to replace, by their places, because only wording that the class shares tipped them over."""
+        loop = asyncio.get_running_loop()
+
+        def recheck(prose: Prose, also_ignore: str, rate: float) -> Report:
+            ignore = "\n".join(filter(None, [settings.ignore, also_ignore]))
+            own = settings.model_copy(update={"ignore": ignore, "false_alarm": rate})
+            checking = self.check_or_incomplete(Document("", prose), own)
+            return asyncio.run_coroutine_threadsafe(checking, loop).result()
+
+        replaced = await asyncio.to_thread(without_shared_luck, proses, reports, recheck)
+        return {place: restamped(report) for place, report in replaced.items()}
+
     def check_all(
         self, documents: Iterable[Document | Failure], settings: Settings, on_progress: Progress | None = None
-    ) -> Iterator[tuple[Document | Failure, Report | Failure]]:
-        """For a caller with no event loop: each document with its result, in order."""
+    ) -> Iterator[Result]:
+        """For a caller with no event loop: each document with its result, in order.
 
-        async def result(document: Document | Failure) -> Report | Failure:
-            if isinstance(document, Failure):
-                return document
-            try:
-                return await self.check_or_incomplete(document, settings, on_progress)
-            except WmlensError as error:
-                return Failure(source=document.source, error=str(error))
-
-        # On a thread of its own, so that no remote's time runs out while the caller reads a file or prints.
-        loop, finished = asyncio.new_event_loop(), asyncio.Event()
-
-        def serve() -> None:
-            with asyncio.Runner(loop_factory=lambda: loop) as runner:
-                runner.run(finished.wait())
-
-        threading.Thread(target=serve, name="checks", daemon=True).start()
-        try:
-            yield from in_order(
-                lambda document: asyncio.run_coroutine_threadsafe(result(document), loop), documents
+        The documents are taken `as_a_class`, so from the first mark on, results wait for the last document.
+        """
+        with background_loop() as start:
+            results = in_order(
+                lambda document: start(self.result(document, settings, on_progress)), documents
             )
-        finally:
-            loop.call_soon_threadsafe(finished.set)
+            held: list[Result] = []
+            given = 0
+            for result in islice(results, LARGEST_CLASS + 1):
+                held.append(result)
+                if given == len(held) - 1 and result[1].verdict != "found":
+                    given += 1
+                    yield result
+            if given < len(held) <= LARGEST_CLASS:
+                held = start(self._reconsidered(held, settings)).result()
+            yield from held[given:]
+            yield from results
+
+    async def _reconsidered(self, results: list[Result], settings: Settings) -> list[Result]:
+        checked = [
+            (place, document.prose, report)
+            for place, (document, report) in enumerate(results)
+            if isinstance(document, Document) and isinstance(report, Report)
+        ]
+        places, proses, reports = zip(*checked, strict=True)
+        new = {places[n]: report for n, report in (await self.as_a_class(proses, reports, settings)).items()}
+        return [(document, new.get(place, result)) for place, (document, result) in enumerate(results)]
 
     def recorder(self, settings: Settings) -> "Recorder":
         from wmcore.provenance.records.making import Recorder
