@@ -171,6 +171,8 @@ class Report(_Tested):
     strip: list[float] = []
     """When found: the strongest key's evidence, in nats, in equal slices of the text."""
 
+    ignoring: bool = False
+    """The check was given text to ignore."""
     preliminary: bool = False
     """Only the user's own keys were checked, and a full check is to follow."""
     basis: Basis | None = Field(default=None, exclude_if=lambda basis: basis is None)

@@ -15,6 +15,8 @@ LABELS: dict[Verdict, str] = {
     "too_short": "Too short",
     "incomplete": "Incomplete",
 }
+_LEFT_OVER = 0.25
+"""Tokens scored for each word. Below this, it is the text to ignore that makes a text too short."""
 FOOTNOTES = ("settings", "published")
 """The kinds of `NotChecked` that a front end lists in small print."""
 
@@ -135,6 +137,11 @@ def _published(published: list[str], names: list[str]) -> list[str]:
     return [FORGEABLE] if published else []
 
 
+def is_all_ignored(report: Report) -> bool:
+    scored = min((key.tokens_scored for key in report.keys), default=0)
+    return report.verdict == "too_short" and report.ignoring and scored < _LEFT_OVER * report.words
+
+
 def more_needed(report: Report) -> str:
     return f"it needs about {count(max(1, report.words_needed - report.words), 'more word')}, repeats aside"
 
@@ -227,6 +234,14 @@ def _of_verdict(report: Report) -> Wording:
             label=LABELS["incomplete"],
             headline=" ".join(left_out(note, report) for note in report.gaps),
             meaning=INCOMPLETE_MEANS if report.keys else NOTHING_CHECKED,
+            cautions=[SECRET_KEYS],
+            chance=promise,
+        )
+    if is_all_ignored(report):
+        return Wording(
+            label="All ignored",
+            headline="Almost nothing is left to check: this text is nearly all text to ignore.",
+            meaning="What is left is so short that a mark in it would usually be missed.",
             cautions=[SECRET_KEYS],
             chance=promise,
         )

@@ -18,7 +18,7 @@ def test_a_check_gives_the_commands_report_and_its_wording(daemon, wmlens):
     printed = json.loads(wmlens("check", "--json", "--key", EXAMPLE_KEY, "-", stdin=ESSAY).stdout)
     report = daemon.check(ESSAY, source="-")
     assert "example-tutor" in report.pop("wording")["headline"]
-    assert report == printed
+    assert report.pop("basis") and report == printed
 
 
 def test_options_are_heeded(daemon):
@@ -114,3 +114,9 @@ def test_the_openapi_description_is_valid(daemon):
 def test_the_sample_is_found(daemon):
     sample = daemon.call("POST", "/v1/sample")
     assert 0 < len(marked(sample["text"], sample["report"])) < len(sample["text"]) / 2
+
+
+def test_a_text_that_is_all_ignored_is_not_called_too_short(daemon):
+    assert daemon.check(ESSAY, ignore=ESSAY)["wording"]["label"] == "All ignored"
+    assert daemon.check("A few words.", ignore=ESSAY)["wording"]["label"] != "No mark found"
+    assert daemon.check(PASSAGE[:90], ignore="Something else.")["wording"]["label"] == "Too short"

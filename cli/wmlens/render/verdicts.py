@@ -124,7 +124,8 @@ class Listing:
         self._counts.add(result)
         if isinstance(result, Failure):
             return
-        detail = wording.more_needed(result) if result.verdict == "too_short" else ""
+        is_short = result.verdict == "too_short" and not wording.is_all_ignored(result)
+        detail = wording.more_needed(result) if is_short else ""
         click.echo(_title(result) + (click.style(f" ({detail})", dim=True) if detail else ""))
         _passages(result.spans, prose.source, _EXCERPT // 4)
         self._provenance(result)

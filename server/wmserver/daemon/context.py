@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import wmserver
+from wmserver.daemon.parcels import parcel_store
 from wmserver.daemon.parser_pool import ParserPool
 from wmserver.daemon.problems import explained
 from wmserver.daemon.tickets import Tickets
@@ -32,6 +33,7 @@ class Daemon:
             CheckService, queues=self.queues, remotes=RemoteAsker()
         )
         self.parsers = ParserPool()
+        self.parcels = parcel_store()
         self.tickets = Tickets()
         self._installation = _installation()
         self._requests = 0

@@ -15,7 +15,7 @@ def digest(*parts: object) -> str:
 
 
 def stamped(report: Report, basis: Basis, text: str) -> Report:
-    """`basis` is that of the settings, taken before the check began."""
+    """`basis` is that of the settings."""
     of_text = hashlib.sha256(text.encode(errors="replace")).hexdigest()
     return restamped(report.model_copy(update={"basis": basis.model_copy(update={"text": of_text})}))
 

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Iterable, Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -40,7 +40,7 @@ class CheckService:
         self.checker, self._keys, self._queues, self._asker = keys.checker, keys, queues, remotes
 
     def basis(self, settings: Settings) -> Basis:
-        """Of a check that began now."""
+        """Of every check that this service makes with these settings."""
         remotes, notes = self._remotes(settings)
         asked = [(remote.name, remote.kind, remote.url, remote.token, remote.authority) for remote in remotes]
         others = [(note.name, note.is_gap) for note in notes]
@@ -63,10 +63,8 @@ class CheckService:
         return await self._stamped(self._check(document, settings, on_progress), document, settings)
 
     async def _stamped(self, checking: Awaitable[Report], document: Document, settings: Settings) -> Report:
-        if not self._keys.stamp:
-            return await checking
-        basis = self.basis(settings)
-        return stamped(await checking, basis, document.prose.source)
+        report = (await checking).model_copy(update={"ignoring": bool(settings.ignore)})
+        return stamped(report, self.basis(settings), document.prose.source) if self._keys.stamp else report
 
     async def _check(self, document: Document, settings: Settings, on_progress: Progress | None) -> Report:
         refuse_if_too_long(document.prose.text)  # Now, not after a wait in the queue of the longest.
@@ -201,12 +199,18 @@ class CheckService:
             ),
         )
 
+    @cached_property
+    def _stored_remotes(self) -> list[Remote] | WmlensError:
+        """Read once, so that a remote which is added in the middle of a class gets none of it unannounced."""
+        try:
+            return store.load() if self._asker else []
+        except WmlensError as error:
+            return error
+
     def _remotes(self, settings: Settings) -> tuple[list[Remote], list[NotChecked]]:
         """Those to ask, and notes on the others."""
-        try:
-            remotes = store.load() if self._asker else []
-        except WmlensError as error:
-            why, unasked = error.sentences, not settings.remotes
+        if isinstance(remotes := self._stored_remotes, WmlensError):
+            why, unasked = remotes.sentences, not settings.remotes
             return [], [NotChecked(kind="remote", name="Your remotes", why=why, on_purpose=unasked)]
         if settings.remotes:
             return remotes, []
