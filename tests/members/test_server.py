@@ -146,7 +146,7 @@ def test_over_tls_members_have_a_socket_on_which_the_operator_is_nobody(tmp_path
                 return connection.getresponse().status
 
         assert own.port != port and status("/v1/member", token) == 200
-        assert {status(path, own.token) for path in ("/v1/keys", "/v1/hello", "/")} == {401}
+        assert {status(path, own.token) for path in ("/v1/keys", "/v1/hello")} == {401}
         add = ["remotes", "add", "school", f"https://127.0.0.1:{port}", "--replace"]
         client = {"stdin": token, "WMLENS_HOME": str(tmp_path / "client")}
         assert "certificate is not trusted" in wmlens(*add, **client).stderr

@@ -8,7 +8,9 @@ from datetime import datetime
 
 import click
 
+from wmcore.errors import WmlensError
 from wmlens.render.terminal import plain
+from wmserver.members import links
 from wmserver.members import log as request_log
 from wmserver.members.database import Database, members_path
 from wmserver.members.roster import ALLOWANCE, Entry, Members
@@ -33,10 +35,25 @@ def _members() -> Iterator[Members]:
 @click.option(
     "--allowance", type=_ALLOWANCES, default=ALLOWANCE, show_default=True, metavar="N", help="Checks a day."
 )
-def add(name: str, allowance: int) -> None:
-    """Add a member, and print their token. It cannot be shown again."""
-    with _members() as members:
-        click.echo(members.add(name, allowance))
+@click.option("--url", metavar="URL", help="The address that members open. It is kept for later links.")
+@click.option("--link", "link_only", is_flag=True, help="Print only the link, in the place of the token.")
+def add(name: str, allowance: int, url: str | None, link_only: bool) -> None:
+    """Add a member, and print their token and the link that signs them in. Neither can be shown again.
+
+    Standard output holds only the token, so that a script can read it.
+    """
+    with closing(Database(members_path())) as database:
+        address = links.address(database) if url is None else links.checked(url)
+        if link_only and not address:
+            raise WmlensError("the server's address is not known", "Give it once with --url.")
+        token = Members(database).add(name, allowance)
+        if url:
+            links.remember(database, "given", address)
+    click.echo(links.link(address, token) if link_only else token)
+    if not link_only:
+        click.echo(f"Sign-in link: {links.link(address or 'https://YOUR-SERVER', token)}", err=True)
+    if not address:
+        click.echo("Put the server's name in it. With --url, later links are complete.", err=True)
 
 
 @command.command("list")

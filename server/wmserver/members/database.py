@@ -36,6 +36,7 @@ _MIGRATIONS = (
             texts INTEGER NOT NULL, characters INTEGER NOT NULL, PRIMARY KEY (minute, member, outcome)
         ) WITHOUT ROWID""",
     ),
+    ("CREATE TABLE addresses (origin TEXT PRIMARY KEY, url TEXT NOT NULL)",),
 )
 """The statements that lead to each version, which `user_version` counts. Append; never edit one."""
 

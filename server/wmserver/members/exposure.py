@@ -49,6 +49,11 @@ class Exposure:
         host = f"[{self.host}]" if ":" in self.host else self.host
         return f"{'https' if self.certificate else 'http'}://{host}:{listener.getsockname()[1]}"
 
+    @property
+    def knows_its_address(self) -> bool:
+        """Whether `url` is what members open. A proxy has another name, and so has a host with a certificate."""
+        return is_loopback(self.host) and not self.behind_proxy
+
     def tls(self) -> ssl.SSLContext | None:
         if not self.certificate:
             return None

@@ -24,6 +24,7 @@ class Member:
     salt: bytes = field(repr=False)
     """Keys the hashes of this member's texts. It takes both the token and the database to know it, so the
     member cannot aim at the hashes, and whoever reads the database cannot test a text against them."""
+    token_hash: bytes = field(repr=False)
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,13 @@ class Members:
             query = "SELECT id, name FROM members WHERE token_hash = ?"
             row = tables.execute(query, [_hashed(token)]).fetchone()
         salt = hmac.digest(self._database.secret, b"member " + _bytes(token), "sha256")
-        return Member(row[0], row[1], salt) if row else None
+        return Member(row[0], row[1], salt, _hashed(token)) if row else None
+
+    def is_current(self, member: Member) -> bool:
+        """Whether the token that the member showed has not been revoked since."""
+        with self._database.transaction() as tables:
+            query = "SELECT 1 FROM members WHERE token_hash = ?"
+            return bool(tables.execute(query, [member.token_hash]).fetchone())
 
     def entries(self) -> list[Entry]:
         with self._database.transaction() as tables:

@@ -6,6 +6,7 @@ from typing import NoReturn
 from wmserver.daemon.app import build_app
 from wmserver.daemon.context import Daemon
 from wmserver.daemon.run import Site, listen, new_address, run
+from wmserver.members import links
 from wmserver.members.database import Database, members_path
 from wmserver.members.exposure import Exposure
 from wmserver.members.routes import members_app, members_handler
@@ -21,6 +22,7 @@ def serve_shared(exposure: Exposure, on_ready: Callable[[str], None]) -> NoRetur
         nonlocal members_url
         listener = exposure.listen()
         members_url = exposure.url(listener)
+        links.remember(database, "served", members_url if exposure.knows_its_address else "")
         own = listen(0) if exposure.is_public else listener
         daemon = Daemon(new_address(own), shared=True)
         admit = members_handler(MemberAccess(daemon, database))

@@ -4,10 +4,11 @@ import asyncio
 import copy
 import sys
 from collections import defaultdict
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from functools import partial
+from typing import TypeVar
 
 from wmcore.check.member_view.question import Question
 from wmcore.check.member_view.view import lacks_own_key
@@ -24,6 +25,9 @@ from wmserver.service.checks import CheckService
 from wmserver.service.key_watcher import Loaded
 from wmserver.service.messages import Refusal, Settings
 from wmserver.service.queues import WorkQueues, queue_for
+
+_Asked = TypeVar("_Asked")
+_Found = TypeVar("_Found")
 
 _AT_ONCE = 4
 """Requests of one member that are read and worked on. The rest wait, and hold no memory."""
@@ -47,17 +51,26 @@ class MemberAccess:
 
     async def holder_of(self, token: str) -> Member | None:
         """It is looked up each time, so that a revoked token stops working at once."""
-        try:
-            return await asyncio.to_thread(self._members.holder_of, token) if token else None
-        except Unusable as error:
-            raise _failed(error) from None
+        return await _asking(self._members.holder_of, token) if token else None
+
+    async def require_health(self) -> None:
+        """For a monitor, which has no token, and so is told no key's name."""
+        await _asking(self._members.holder_of, "")
+        checker = await self._daemon.keys.current()
+        if checker.broken or lacks_own_key(checker):
+            raise Refusal(503, "The server lacks a key of its own, or cannot use one", "See its log.")
 
     @asynccontextmanager
     async def serving(self, member: Member) -> AsyncIterator[Daemon]:
         """The daemon as this member may use it."""
         turns, daemon = self._turns[member.id], copy.copy(self._daemon)
         daemon.service_for = partial(
-            _MemberService, queues=daemon.queues, answerer=self._answerer, member=member, turn=turns.checks
+            _MemberService,
+            queues=daemon.queues,
+            answerer=self._answerer,
+            members=self._members,
+            member=member,
+            turn=turns.checks,
         )
         async with turns.requests:
             yield daemon
@@ -78,10 +91,16 @@ class _MemberService(CheckService):
     """It reports no progress, runs no helper, and sends nothing to the operator's remotes."""
 
     def __init__(
-        self, keys: Loaded, queues: WorkQueues, answerer: Answerer, member: Member, turn: asyncio.Lock
+        self,
+        keys: Loaded,
+        queues: WorkQueues,
+        answerer: Answerer,
+        members: Members,
+        member: Member,
+        turn: asyncio.Lock,
     ) -> None:
         super().__init__(keys, queues, None)
-        self._answerer, self._member, self._turn = answerer, member, turn
+        self._answerer, self._members, self._member, self._turn = answerer, members, member, turn
 
     def has_keys(self, settings: Settings) -> bool:
         """A server ought to have one, so the lack of it makes a check incomplete."""
@@ -101,6 +120,9 @@ class _MemberService(CheckService):
         began = asyncio.get_running_loop().time()
         try:
             async with self._turn:
+                # One upload can hold a whole class, and revoking must end that too.
+                if not await _asking(self._members.is_current, self._member):
+                    raise not_a_member()
                 report = await self._queues.run(queue_for(size), answer)
         except Limited as limit:
             if limit.newly_flagged:
@@ -110,6 +132,17 @@ class _MemberService(CheckService):
             raise _failed(error) from None
         await asyncio.sleep((began - asyncio.get_running_loop().time()) % _TICK_SECONDS)
         return report
+
+
+def not_a_member() -> Refusal:
+    return Refusal(401, "The token is missing, wrong or revoked", "Ask the server's operator for a new link.")
+
+
+async def _asking(look_up: Callable[[_Asked], _Found], asked: _Asked) -> _Found:
+    try:
+        return await asyncio.to_thread(look_up, asked)
+    except Unusable as error:
+        raise _failed(error) from None
 
 
 def _failed(error: Unusable) -> Refusal:

@@ -70,7 +70,7 @@ def member_report(
     standing = _standing(plain_spans, noise, grading)
     spans = _merged(_in_sentences(standing, keyring, question, noise), question.prose)
     shown = sorted(spans, key=lambda span: (span.log10_p, span.start))[:MOST_SPANS]
-    notes = _without_reasons(settings_not_tried(findings, keyring) + keyring.not_checked)
+    notes = without_reasons(settings_not_tried(findings, keyring) + keyring.not_checked)
     notes = [_MORE_SPANS] * (len(spans) > MOST_SPANS) + [NO_OWN_KEY] * lacks_own_key(keyring) + notes
     return report_of(question.trimmed, keys, shown, notes, source=source, false_alarm=question.rate)
 
@@ -181,7 +181,7 @@ def _merged(spans: list[Span], prose: Prose) -> list[Span]:
     ]
 
 
-def _without_reasons(notes: list[NotChecked]) -> list[NotChecked]:
+def without_reasons(notes: list[NotChecked]) -> list[NotChecked]:
     """A reason can name the server's files, or a key's settings."""
     return [
         note.model_copy(update={"why": _TELL_OPERATOR if note.is_gap else _OPERATOR_KNOWS})
