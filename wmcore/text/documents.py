@@ -23,6 +23,8 @@ class Document:
     source: str
     """The name to show: a path, `submissions.zip/name.docx` or `rows.jsonl:12`."""
     prose: Prose
+    id: str | int | None = None
+    """A row's value in the field that `Fields.id` names."""
 
 
 def read_path(path: Path) -> Iterator[Document | Failure]:

@@ -5,7 +5,10 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from io import StringIO
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+from wmcore.text.places import Place
+from wmcore.text.styles import Style
 
 if TYPE_CHECKING:
     from wmcore.report import Signature
@@ -13,6 +16,14 @@ if TYPE_CHECKING:
 
 Edit = tuple[int, int, str]
 """`(start, end, new)`: put `new` in the place of `text[start:end]`."""
+
+
+class Seam(NamedTuple):
+    """A stretch of restored Markdown that the model may have spelt in one of the `others` ways."""
+
+    start: int
+    end: int
+    others: tuple[str, ...]
 
 
 def _offsets() -> "array[int]":
@@ -47,6 +58,16 @@ class _Shifts:
         old_start = self._origin(start)[0]
         return old_start, self._origin(end - 1)[1] if end > start else old_start
 
+    def redo(self, start: int, end: int) -> tuple[int, int]:
+        ended = bisect_right(self.old_ends, start)
+        if ended < len(self.old_starts) and self.old_starts[ended] <= start:
+            start = self.new_starts[ended]
+        elif ended:
+            start += self.new_ends[ended - 1] - self.old_ends[ended - 1]
+        if (last := bisect_left(self.old_starts, end) - 1) >= 0:
+            end = self.new_ends[last] + max(0, end - self.old_ends[last])
+        return start, end
+
 
 @dataclass(frozen=True)
 class Prose:
@@ -57,6 +78,14 @@ class Prose:
     """The source marks paragraphs by layout, so the number of line ends between them is a guess."""
     unread: tuple[str, ...] = ()
     """For each part of the file that a reader would see and `text` lacks: the cause, and what to do."""
+    notes: tuple[str, ...] = ()
+    """What else was left out, such as an ordinary figure. Unlike `unread`, it leaves the check complete."""
+    styles: tuple[Style, ...] = field(default=(), repr=False)
+    """The headings, lists and emphasis that the file shows. They index `source`."""
+    places: tuple[Place, ...] = field(default=(), repr=False)
+    """Where each page, slide, subtitle or message starts in `source`, in order."""
+    seams: tuple[Seam, ...] = field(default=(), repr=False)
+    """In a reading, where the restored Markdown is in doubt. They index `text`, in order."""
     signed_file: "SignedFile | None" = None
     """The file that this was read from, if it may have a signature that the text does not hold."""
     signature: "Signature | None" = None
@@ -84,8 +113,9 @@ class Prose:
         if not (done or length):
             return self
         out.write(self.text[done:])
-        passes = (*self._passes, shifts) if shifts.old_starts else self._passes
-        return replace(self, text=out.getvalue(), _passes=passes)
+        if not shifts.old_starts:
+            return replace(self, text=out.getvalue())
+        return replace(self, text=out.getvalue(), seams=(), _passes=(*self._passes, shifts))
 
     def to_source(self, start: int, end: int) -> tuple[int, int]:
         """The stretch of `source` that `text[start:end]` came from.
@@ -98,6 +128,30 @@ class Prose:
 
     def from_source(self, start: int, end: int) -> tuple[int, int]:
         """The stretch of `text` that came from `source[start:end]`, whole or in part."""
-        places = range(len(self.text))
-        first = bisect_right(places, start, key=lambda at: self.to_source(at, at + 1)[1])
-        return first, max(first, bisect_left(places, end, key=lambda at: self.to_source(at, at + 1)[0]))
+        for shifts in self._passes:
+            start, end = shifts.redo(start, end)
+        start = max(0, min(start, len(self.text)))
+        return start, max(start, min(end, len(self.text)))
+
+    def place_at(self, offset: int) -> Place | None:
+        """Where a reader finds `source[offset]`, if the file has pages, time stamps or senders."""
+        index = bisect_right(self.places, offset, key=lambda place: place.start)
+        return self.places[max(0, index - 1)] if self.places else None
+
+    def text_styles(self) -> list[Style]:
+        """The styles as they index `text`, without white space at either end."""
+        moved = []
+        for style in self.styles:
+            start, end = self.from_source(style.start, style.end)
+            while start < end and self.text[start].isspace():
+                start += 1
+            while start < end and self.text[end - 1].isspace():
+                end -= 1
+            if start < end:
+                moved.append(style._replace(start=start, end=end))
+        return moved
+
+    def with_styles(self, styles: Iterable[Style]) -> Self:
+        """Adds styles that index `text`."""
+        moved = (Style(*self.to_source(style.start, style.end), *style[2:]) for style in styles)
+        return replace(self, styles=(*self.styles, *moved))

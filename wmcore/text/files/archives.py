@@ -16,14 +16,14 @@ from wmcore.text.files.failures import empty, failure_of
 from wmcore.text.files.folders import is_bundle, is_litter
 from wmcore.text.files.kinds import kind_of, refuse_by_suffix
 from wmcore.text.files.sidecars import Sidecar
-from wmcore.text.files.zips import open_zip, read_entry, too_many_entries
+from wmcore.text.files.zips import open_zip, read_entry, too_many_entries, unpacked_size, unpacks_too_far
 
 _UTF8_FLAG = 0x800
 Entries = Iterator[tuple[str, bytes, Sidecar | None] | Failure]
 
 
 @dataclass
-class _Allowance:
+class _Remaining:
     """What is left of the limits, for an archive and all that is packed inside it."""
 
     entries: int
@@ -33,23 +33,22 @@ class _Allowance:
         if entries > self.entries:
             raise too_many_entries()
         if size > self.size:
-            limit = f"{limits.MAX_ZIP_BYTES // limits.MEGABYTE:,} MB"
-            raise WmlensError(f"The ZIP unpacks to more than the limit of {limit}", limits.SPLIT_IT)
+            raise unpacks_too_far()
         self.entries -= entries
         self.size -= size
 
 
 def unpack(name: str, stream: BinaryIO) -> Entries:
     """Each file's name to show, bytes and sidecar, sorted. Raises if the archive as a whole is refused."""
-    return _unpack(name, stream, _Allowance(limits.MAX_ZIP_ENTRIES, limits.MAX_ZIP_BYTES), depth=1)
+    return _unpack(name, stream, _Remaining(limits.MAX_ZIP_ENTRIES, limits.MAX_ZIP_BYTES), depth=1)
 
 
-def _unpack(name: str, stream: BinaryIO, allowance: _Allowance, depth: int) -> Entries:
+def _unpack(name: str, stream: BinaryIO, remaining: _Remaining, depth: int) -> Entries:
     if depth > limits.MAX_ZIP_DEPTH:
         cause = f"ZIPs are nested deeper than the limit of {limits.MAX_ZIP_DEPTH}"
         raise WmlensError(cause, "Unpack them and check the folder.")
     with open_zip(stream, "ZIP") as archive:
-        allowance.spend(len(archive.infolist()), _unpacked_size(archive))
+        remaining.spend(len(archive.infolist()), unpacked_size(archive))
         entries = _submissions(archive.infolist())
         if not entries:
             raise empty("ZIP")
@@ -57,13 +56,9 @@ def _unpack(name: str, stream: BinaryIO, allowance: _Allowance, depth: int) -> E
             source = "/".join((name, *path))
             try:
                 sidecar = sidecars.in_zip(archive, entry.filename) if entry else None
-                yield from _open(source, _content(source, archive, entry), sidecar, allowance, depth)
+                yield from _open(source, _content(source, archive, entry), sidecar, remaining, depth)
             except Exception as error:
                 yield failure_of(source, error)
-
-
-def _unpacked_size(archive: ZipFile) -> int:
-    return sum(entry.file_size for entry in archive.infolist())
 
 
 def _content(source: str, archive: ZipFile, entry: ZipInfo | None) -> bytes:
@@ -76,15 +71,15 @@ def _content(source: str, archive: ZipFile, entry: ZipInfo | None) -> bytes:
     return read_entry(archive, entry)
 
 
-def _open(source: str, data: bytes, sidecar: Sidecar | None, allowance: _Allowance, depth: int) -> Entries:
+def _open(source: str, data: bytes, sidecar: Sidecar | None, remaining: _Remaining, depth: int) -> Entries:
     stream = BytesIO(data)
     kind = kind_of(source, stream)
     if kind == "zip":
-        yield from _unpack(source, stream, allowance, depth + 1)
+        yield from _unpack(source, stream, remaining, depth + 1)
         return
     if kind in ("docx", "odt"):
         with open_zip(stream, "file") as package:
-            allowance.spend(0, _unpacked_size(package))
+            remaining.spend(0, unpacked_size(package))
     yield source, data, sidecar
 
 

@@ -9,6 +9,7 @@ from wmcore.errors import WmlensError
 from wmcore.text.files.failures import ASK_AGAIN, encrypted
 from wmcore.text.files.zips import open_zip, read_entry
 from wmcore.text.limits import MAX_FILE_BYTES
+from wmcore.text.omissions import RECOGNISE_IT
 
 FileKind = Literal["text", "html", "latex", "jsonl", "pdf", "rtf", "docx", "odt", "zip"]
 
@@ -29,7 +30,6 @@ _BINARY_SUFFIXES = {".pdf", ".docx", ".odt", ".rtf", ".zip"}
 DOCUMENT_SUFFIXES = {*_TEXT_SUFFIXES, *_BINARY_SUFFIXES, ".txt", ".doc"}
 
 EXPORT_IT = "Open it, save it as DOCX or PDF, and check that."
-RECOGNISE_IT = "Ask for the original file, or run text recognition (OCR) on it and check the result."
 _OLD_WORD = ("This is an old Word file (.doc) or another old Office file, which cannot be read", EXPORT_IT)
 _PAGES = ("This is an Apple Pages, Keynote or Numbers file, which cannot be read", EXPORT_IT)
 _SLIDES = ("This is a presentation or a spreadsheet, which cannot be read", "Save it as PDF and check that.")

@@ -21,6 +21,7 @@ class PartReader:
     def __init__(self) -> None:
         self.path: list[str] = []
         """The open elements, outermost first. In `start` and `end` it ends with the parent."""
+        self.skipping = ""
         self._skipping = 0
 
     def start(self, name: str, attributes: dict[str, str]) -> None: ...
@@ -29,7 +30,18 @@ class PartReader:
 
     def text(self, text: str) -> None: ...
 
+    def passed_over(self, text: str) -> None:
+        """Sees the text inside the skipped element that `self.skipping` names."""
+
     def read(self, package: ZipFile, part: str) -> None:
+        self.parse(read_part(package, part))
+
+    def read_if_present(self, package: ZipFile, part: str) -> None:
+        if part in package.NameToInfo:
+            self.read(package, part)
+
+    def parse(self, xml: bytes) -> None:
+        refuse_if_too_many_tags(xml.count(b"<"))
         parser = expat.ParserCreate()
         parser.buffer_text = True
         parser.StartElementHandler = self._start
@@ -37,10 +49,8 @@ class PartReader:
         parser.CharacterDataHandler = self._text
         parser.EntityDeclHandler = _refuse_entities
         try:
-            xml = read_entry(package, package.getinfo(part), "The document's unpacked text")
-            refuse_if_too_many_tags(xml.count(b"<"))
             parser.Parse(xml, True)
-        except (KeyError, expat.ExpatError) as error:
+        except expat.ExpatError as error:
             raise damaged("file") from error
 
     def _start(self, name: str, attributes: dict[str, str]) -> None:
@@ -52,7 +62,7 @@ class PartReader:
         name = _local(name)
         self.start(name, {_local(key): value for key, value in attributes.items()})
         if name in self.skipped:
-            self._skipping = 1
+            self._skipping, self.skipping = 1, name
         else:
             self.path.append(name)
 
@@ -63,8 +73,17 @@ class PartReader:
             self.end(self.path.pop())
 
     def _text(self, text: str) -> None:
-        if not self._skipping:
-            self.text(text)
+        (self.passed_over if self._skipping else self.text)(text)
+
+
+def read_part(package: ZipFile, part: str) -> bytes:
+    if part not in package.NameToInfo:
+        raise damaged("file")
+    return read_entry(package, package.getinfo(part), "The document's unpacked text")
+
+
+def whole_number(text: str | None, otherwise: int = 0) -> int:
+    return int(text) if text and text.isdecimal() and len(text) < 19 else otherwise
 
 
 def _local(name: str) -> str:

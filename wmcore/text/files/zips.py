@@ -6,6 +6,7 @@ from typing import BinaryIO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from wmcore.errors import WmlensError
+from wmcore.text import limits
 from wmcore.text.files.failures import damaged, encrypted
 from wmcore.text.limits import MAX_ZIP_ENTRIES, SPLIT_IT, refuse_if_too_large
 
@@ -50,3 +51,18 @@ def read_entry(package: ZipFile, entry: ZipInfo, what: str = "The file") -> byte
             return content.read(entry.file_size + 1)
     except _BROKEN as error:
         raise damaged("file") from error
+
+
+def unpacked_size(package: ZipFile) -> int:
+    return sum(entry.file_size for entry in package.infolist())
+
+
+def unpacks_too_far() -> WmlensError:
+    limit = f"{limits.MAX_ZIP_BYTES // limits.MEGABYTE:,} MB"
+    return WmlensError(f"The ZIP unpacks to more than the limit of {limit}", SPLIT_IT)
+
+
+def refuse_if_it_swells(package: ZipFile) -> None:
+    """For a document of many parts, each of which may be within its own limit."""
+    if unpacked_size(package) > limits.MAX_ZIP_BYTES:
+        raise unpacks_too_far()

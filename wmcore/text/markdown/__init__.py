@@ -1,0 +1,1 @@
+"""Puts back the Markdown that a chat page rendered. Each missing symbol would cost the next few tokens too."""
