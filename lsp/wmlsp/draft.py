@@ -5,23 +5,26 @@ import math
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import count
 
 from wmcore.evidence.budget import WHOLE_DRAFT, DraftBudget, sitting_share
 from wmcore.provenance.hidden import hidden_in
-from wmcore.report import Hidden, NotChecked, Report, Signature
+from wmcore.report import Basis, Hidden, NotChecked, Report, Signature
 from wmcore.text.limits import refuse_if_too_long
 from wmcore.text.prose import Prose
 from wmlsp import hidden
-from wmlsp.checks import Check
+from wmlsp.checks import Check, is_final
 from wmlsp.edits import Edit, Stretch
 from wmlsp.excerpts import Excerpt, around_in_source, in_prose, windows
-from wmlsp.history import History, print_of
+from wmlsp.history import History
 from wmlsp.languages import Language
 from wmlsp.marks import Mark, Marks
+from wmlsp.prints import print_of
 
 _A_FEW_WORDS = 40
 _WORTH_READING = 500
 """Changed characters after which even a long text is checked whole again."""
+_GENERATIONS = count()
 
 
 class Draft:
@@ -38,6 +41,14 @@ class Draft:
         """Of the last check of the whole text. Its spans need not be among `marks`."""
         self.later_gaps: list[NotChecked] = []
         """What a window or a selection could not be checked for since then, beyond that report's own gaps."""
+        self.preliminary: Report | None = None
+        """The answer for the user's own keys, while the other keys are still being checked."""
+        self.is_edited = False
+        """Since the last check that the user asked for."""
+        self.was_outdated = False
+        """Earlier results were dropped, because the keys or the remotes changed."""
+        self.generation = next(_GENERATIONS)
+        """Changes when results are dropped, so that an editor can tell that a report which it shows is old."""
         self.history = history
         budget = false_alarm * sitting_share(history.sitting)
         self._for_whole = DraftBudget(budget * WHOLE_DRAFT)
@@ -45,7 +56,8 @@ class Draft:
         self._for_whole.written = len(text)
         self._typed = 0
         self._followers: dict[object, list[Edit]] = {}
-        self._keys: set[str] | None = None
+        self._bases: dict[bool, Basis] = {}
+        """What the results rest on, by whether the user asked for them. Only then are remotes asked."""
         self._last_prose: tuple[str, int] | None = None
         """With the number of characters that had been changed by then."""
         self._unsettled = False
@@ -63,16 +75,48 @@ class Draft:
         earlier = self.report.not_checked if self.report else []
         return [*self.later_gaps, *(note for note in earlier if note.name not in later)]
 
-    def edit(self, stretch: Stretch, new: str) -> None:
+    @property
+    def has_results(self) -> bool:
+        return bool(self._bases)
+
+    def is_outdated(self, now: dict[bool, Basis]) -> bool:
+        """Whether a result rests on other keys or remotes than a check would now."""
+        return any(
+            basis.keys != later.keys or (requested == is_requested and basis.remotes != later.remotes)
+            for requested, basis in self._bases.items()
+            for is_requested, later in now.items()
+        )
+
+    def drop_results(self) -> None:
+        """To a key that was just added all of the text is new, so the next check gets the budget for that."""
+        self.marks, self.report, self.preliminary, self.later_gaps = Marks(), None, None, []
+        self._bases, self.generation = {}, next(_GENERATIONS)
+        self.was_outdated = self._unsettled = True
+        self._for_whole.written += len(self.text)
+
+    def note_basis(self, report: Report, *, requested: bool) -> bool:
+        """Drops the results that rest on other keys or remotes than this one, and says whether there were any."""
+        self.preliminary = report if report.preliminary else None
+        if report.preliminary or not report.basis:
+            return False
+        if has_changed := self.is_outdated({requested: report.basis}):
+            self.drop_results()
+        self._bases[requested] = report.basis
+        return has_changed
+
+    def edit(self, stretch: Stretch, new: str) -> Edit | None:
+        """Gives what really changed, if anything did."""
         edit = Edit.between(self.text[stretch.start : stretch.end], new, stretch.start)
         if not edit.size:
-            return
+            return None
         self.text = self.text[: stretch.start] + new + self.text[stretch.end :]
         self._typed += edit.size
         self._follow(edit)
         self.hidden = hidden.moved(self.hidden, edit)
         self.signature = Signature()
+        self.preliminary, self.is_edited = None, True
         self.history.note_edit()
+        return edit
 
     async def plan(self) -> list[Excerpt] | None:
         """The windows that would bring the marks up to date, or None if it takes the whole text."""
@@ -87,33 +131,33 @@ class Draft:
         """Must be cancelled by an edit."""
         checked, written = self.marks.doubtful, self._for_windows.written
         # Asking at a window's share of the rate shows nothing that a check of the whole text would not.
-        answers = [check(excerpt, self.false_alarm * excerpt.share) for excerpt in excerpts]
+        answers = {n: check(excerpt, self.false_alarm * excerpt.share) for n, excerpt in enumerate(excerpts)}
         prose = excerpts[0].prose if excerpts else None
         if prose is None:
             return
         # A hidden message can be spread over more than a window, and looking for it takes no key.
-        entries, reports = await asyncio.gather(asyncio.to_thread(hidden_in, prose), _first_of_each(answers))
+        entries, reports = await asyncio.gather(asyncio.to_thread(hidden_in, prose), _next_of_each(answers))
         level = self._for_windows.spend(written) / len(excerpts)
         self.hidden = entries
-        self.marks.doubtful = [stretch for stretch in self.marks.doubtful if stretch not in checked]
-        for excerpt, report in zip(excerpts, reports, strict=True):
-            self._take_window(excerpt, report, level)
-        yield
-        for excerpt, later in zip(excerpts, answers, strict=True):
-            async for report in later:
-                self._take_window(excerpt, report, level)
-                yield
+        while reports:
+            for number, report in reports.items():
+                self._take_window(excerpts[number], report, level)
+            if not any(report.preliminary for report in reports.values()):
+                self.marks.doubtful = [stretch for stretch in self.marks.doubtful if stretch not in checked]
+            yield
+            reports = await _next_of_each(answers)
 
     async def check_whole(self, check: Check) -> AsyncIterator[None]:
         """May outlast edits: its findings are then moved along with them."""
         refuse_if_too_long(self.text)
         excerpt, written, level = Excerpt.whole(self.text, self.language), self._for_whole.written, None
-        with self._following() as edits:
+        with self.following() as edits:
             if self._last_prose is None:
                 self._last_prose = (await self._prose()).text, 0
             async for report in check(excerpt, self.false_alarm):
+                if self.note_basis(report, requested=False):
+                    written, level = written + len(self.text), None
                 if level is None:
-                    written += self._note_keys(report)
                     level = self._for_whole.spend(written)
                 self._take_whole(excerpt, report, self._admitted(excerpt, report, level), edits)
                 yield
@@ -121,9 +165,11 @@ class Draft:
 
     async def check_requested(self, selection: Stretch | None, check: Check) -> AsyncIterator[Report]:
         """A single check with the whole false-alarm rate to itself, as the command line would make."""
-        with self._following() as edits:
+        with self.following() as edits:
             excerpt = await self.excerpt(selection)
             async for report in check(excerpt, self.false_alarm):
+                self.note_basis(report, requested=True)
+                self.is_edited, self.was_outdated = bool(edits), False
                 found = [replace(mark, requested=True) for mark in self._admitted(excerpt, report, 1.0)]
                 if selection is None:
                     self.marks.standing = [replace(mark, requested=False) for mark in self.marks.standing]
@@ -147,7 +193,7 @@ class Draft:
         return self.language.prose(self.text)
 
     @contextmanager
-    def _following(self) -> Iterator[list[Edit]]:
+    def following(self) -> Iterator[list[Edit]]:
         """A list that collects the edits made meanwhile."""
         follower = object()
         try:
@@ -156,19 +202,24 @@ class Draft:
             del self._followers[follower]
 
     def _take_window(self, excerpt: Excerpt, report: Report, level: float) -> None:
+        self.note_basis(report, requested=False)
         # A thin mark would lie over the whole window, whose edges mean nothing to the writer.
         passages = report.model_copy(update={"spans": [span for span in report.spans if not span.thin]})
         found = self._admitted(excerpt, passages, level)
         self.marks.add(_weighed_in_draft(mark, excerpt) for mark in found)
-        self._unsettled |= bool(report.spans) or report.helper == "pending" or self._keys != _names(report)
+        self._unsettled |= bool(report.spans) or (report.helper == "pending" and not report.preliminary)
         self._note_gaps(report)
 
     def _take_whole(self, excerpt: Excerpt, report: Report, found: list[Mark], edits: list[Edit]) -> None:
-        is_last_word = not edits and report.helper != "pending"
+        self.hidden = hidden.placed(excerpt, report, edits)
+        if report.preliminary:
+            self.marks.add(_followed(found, edits).standing)
+            self.preliminary = None if edits else report
+            return
+        is_last_word = not edits and is_final(report)
         kept = [mark for mark in self.marks.standing if mark.requested or not is_last_word]
         self.marks = _followed(found, edits)
         self.marks.add(kept)
-        self.hidden = hidden.placed(excerpt, report, edits)
         self.report, self.later_gaps = report, []
         self.signature = Signature() if edits else report.signature
         self._unsettled = not is_last_word
@@ -180,7 +231,7 @@ class Draft:
             passage = print_of(excerpt.text[span.start : span.end])
             if (level and span.p_value <= level) or self.history.was_shown(span.key, passage):
                 self.history.note_shown(span.key, passage)
-                marks.append(Mark(excerpt.in_draft(span.start, span.end), span, report, passage))
+                marks.append(Mark(excerpt.in_draft(span.start, span.end), span, report))
         return marks
 
     def _note_prose(self, prose: Prose) -> None:
@@ -202,29 +253,21 @@ class Draft:
 
     def _note_gaps(self, of_part: Report) -> None:
         """Only a check of the whole text can close a gap, so any change in them calls for one."""
+        if of_part.preliminary:
+            return
         known = [*(self.report.gaps if self.report else []), *self.later_gaps]
         self.later_gaps += [gap for gap in of_part.gaps if gap not in known]
         self._unsettled |= of_part.gaps != known
 
-    def _note_keys(self, report: Report) -> int:
-        """To a key that was just added, all of the text is new. Gives the characters that this adds."""
-        known, self._keys = self._keys, _names(report)
-        new = len(self.text) if known is not None and not self._keys <= known else 0
-        self._for_whole.written += new
-        return new
 
-
-async def _first_of_each(answers: list[AsyncIterator[Report]]) -> list[Report]:
-    return [await anext(reports) for reports in answers]
+async def _next_of_each(answers: dict[int, AsyncIterator[Report]]) -> dict[int, Report]:
+    """Without those that have given their last report."""
+    return {number: report for number, reports in answers.items() if (report := await anext(reports, None))}
 
 
 def _is_undone_by_any_edit(report: Report) -> bool:
     """Whether it says something of the whole text that no window can bring up to date."""
     return report.verdict == "too_short" or report.signature.state != "unsigned" or bool(report.remotes)
-
-
-def _names(report: Report) -> set[str]:
-    return {key.name for key in report.keys}
 
 
 def _weighed_in_draft(mark: Mark, window: Excerpt) -> Mark:

@@ -1,33 +1,22 @@
 """What is remembered of a file across restarts. It holds checksums, and neither the text nor its path."""
 
 import hashlib
-import re
-import zlib
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 from urllib.parse import unquote
 
 from pydantic import BaseModel, ValidationError
+from pygls.uris import to_fs_path
 
 from wmcore.home import data_dir, write_private
+from wmlsp.edits import Stretch
+from wmlsp.prints import STOCK_PHRASE, Print, edges_of, known_parts, print_of
+from wmlsp.stamps import file_id
 
-Print = frozenset[int]
-"""Checksums of about one in four of a passage's four-word runs. With all of them, the words could be chained."""
-
-_WORD = re.compile(r"[\u3040-\u9fff]|\w+")
-"""Stored prints rest on this very pattern: another would forget dismissals."""
-_RUN = 4
-_ONE_IN = 4
 _OPENING = 20_000
 """The characters at its start by which a draft is recognised."""
 _ANCHORS = 32
-
-
-def print_of(text: str) -> Print:
-    words = _WORD.findall(text.casefold())
-    runs = (" ".join(words[at : at + _RUN]) for at in range(max(1, len(words) - _RUN + 1)))
-    sums = {zlib.crc32(run.encode()) for run in runs}
-    return frozenset({value for value in sums if value % _ONE_IN == 0} or {min(sums)})
 
 
 def _digest(text: str) -> str:
@@ -49,7 +38,9 @@ class _Stored(BaseModel):
 
 
 class _Dismissed(_Stored):
-    runs: set[int] = set()
+    runs: frozenset[int] = frozenset()
+    file: str = ""
+    """A digest of the file's identity on its disk, by which it is known again under another name."""
 
 
 class _Life(_Stored):
@@ -72,8 +63,7 @@ class History:
         return self._life.sittings
 
     def was_shown(self, key: str, passage: Print) -> bool:
-        """Unrelated passages can share a stock phrase or two."""
-        return len(passage & self._life.shown.get(key, set())) >= min(3, len(passage))
+        return len(passage & self._life.shown.get(key, set())) >= min(STOCK_PHRASE, len(passage))
 
     def note_shown(self, key: str, passage: Print) -> None:
         self._life.shown.setdefault(key, set()).update(passage)
@@ -105,23 +95,84 @@ class StoredHistory(History):
 
 
 class Dismissals:
-    """The passages of one file that the writer has seen enough of. They are known again after light edits."""
+    """The words of one document that the writer has seen enough of. They are known again after light edits."""
 
-    def __init__(self, uri: str) -> None:
-        self._path = _path("dismissed", uri)
-        self._stored = _Dismissed.load(self._path)
+    def __init__(self, uri: str | None) -> None:
+        """Without a URI they are not stored: an unsaved buffer's name is soon given to another one."""
+        self._uri = uri
+        self._path = _path("dismissed", uri) if uri else None
+        self._runs: Print = frozenset()
+        for step in (self._follow_rename, self.note_saved):
+            with suppress(OSError):  # A folder that cannot be written is reported when a check is saved.
+                step()
+
+    def __bool__(self) -> bool:
+        return bool(self._runs)
 
     def cover(self, passage: Print) -> bool:
-        return 3 * len(passage & self._stored.runs) >= 2 * len(passage)
+        return 3 * len(passage & self._runs) >= 2 * len(passage)
 
-    def add(self, passage: Print) -> None:
-        self._stored = _Dismissed.load(self._path)  # Another editor may have added some.
-        self._stored.runs |= passage
-        self._stored.save(self._path)
+    def left_of(self, text: str, passage: Stretch) -> list[Stretch]:
+        """The parts of a passage of `text` that are not dismissed."""
+        if not self._runs:
+            return [passage]
+        words = text[passage.start : passage.end]
+        hidden = [
+            part for part in known_parts(words, self._runs) if self.cover(print_of(words[slice(*part)]))
+        ]
+        if not hidden:
+            return [passage]
+        edges = [passage.start, *(passage.start + edge for part in hidden for edge in part), passage.end]
+        parts = (_trimmed(text, Stretch(*pair)) for pair in zip(edges[::2], edges[1::2], strict=True))
+        return [part for part in parts if part.length > 0]
+
+    def add(self, words: str) -> None:
+        self._keep(print_of(words) | edges_of(words))
+
+    def take_over(self, other: "Dismissals") -> None:
+        self._keep(other._runs)
+
+    def note_saved(self) -> None:
+        """Saving changes the file's identity."""
+        self._keep(frozenset())
 
     def clear(self) -> None:
-        self._path.unlink(missing_ok=True)
-        self._stored = _Dismissed()
+        if self._path:
+            self._path.unlink(missing_ok=True)
+        self._runs = frozenset()
+
+    def _keep(self, runs: Print) -> None:
+        if not self._path:
+            self._runs |= runs
+            return
+        stored = _Dismissed.load(self._path)  # Another editor may have changed them.
+        self._runs = stored.runs | runs
+        if self._runs and (now := _Dismissed(runs=self._runs, file=self._file())) != stored:
+            now.save(self._path)
+
+    def _file(self) -> str:
+        path = to_fs_path(self._uri) if self._uri and self._uri.startswith("file:") else None
+        identity = file_id(Path(path)) if path else ""
+        return identity and _digest(identity)
+
+    def _follow_rename(self) -> None:
+        """Moves here all that is remembered of this file under an earlier name, whatever program renamed it."""
+        if (
+            not (self._uri and self._path and (file := self._file()))
+            or _Dismissed.load(self._path).file == file
+        ):
+            return
+        for earlier in self._path.parent.glob("*.json"):
+            if _Dismissed.load(earlier).file == file:
+                earlier.replace(self._path)
+                drafts = _path("drafts", self._uri)
+                drafts.with_name(earlier.name).replace(drafts)
+                return
+
+
+def _trimmed(text: str, part: Stretch) -> Stretch:
+    words = text[part.start : part.end]
+    return Stretch(part.end - len(words.lstrip()), part.start + len(words.rstrip()))
 
 
 def _path(folder: str, uri: str) -> Path:

@@ -20,18 +20,24 @@ _NOT_COMMITTED = re.compile(r"^# -+ >8 -+\r?$(?s:.*)|^(?:#|JJ:)(?:[ \t].*)?\r?$\
 """Git's comments, and the diff below its scissors."""
 
 
+def is_unsaved(uri: str) -> bool:
+    return bool(_NEVER_SAVED.match(uri))
+
+
 @dataclass(frozen=True)
 class Language:
     kind: Kind
     is_live: bool
     """Whether it is checked as you type."""
     is_commit: bool = False
+    name: str = ""
+    """As the editor gives it, in lower case."""
 
     @classmethod
     def of(cls, language_id: str, uri: str) -> Self:
         name = language_id.lower()
-        is_live = name in _KINDS or bool(_NEVER_SAVED.match(uri))
-        return cls(_KINDS.get(name, "code"), is_live, name in _COMMITS)
+        is_live = name in _KINDS or is_unsaved(uri)
+        return cls(_KINDS.get(name, "code"), is_live, name in _COMMITS, name)
 
     def prose(self, text: str) -> Prose:
         if self.is_commit:

@@ -5,13 +5,12 @@ from dataclasses import dataclass, field, replace
 
 from wmcore.report import Report, Span
 from wmlsp.edits import Edit, Stretch, merged
-from wmlsp.history import Print
 
 _LONG = 1_500
-"""Characters. A longer passage takes long to check again, and a few keystrokes cannot undo its evidence."""
+"""Characters. A passage this long keeps its highlight through a few keystrokes, which cannot undo its evidence."""
 _KEYSTROKES = 60
 _THIN_WEAR = 0.02
-_EDGE = 40
+EDGE = 40
 """Two checks can place a passage's edges this many characters apart."""
 
 
@@ -21,7 +20,6 @@ class Mark:
     span: Span
     """As it was reported: `at` says where it is now."""
     report: Report
-    print: Print
     requested: bool = False
     """Found by an explicit check, which can see more than later checks as you type do."""
     wear: int = 0
@@ -39,7 +37,7 @@ class Mark:
         """Related keys find the same passage. Another key's thin mark says nothing of a passage, though."""
         if self.span.thin and self.span.key != other.span.key:
             return False
-        return self.at.overlap(other.at) >= other.at.length - _EDGE
+        return self.at.overlap(other.at) >= other.at.length - EDGE
 
 
 @dataclass
@@ -70,4 +68,4 @@ class Marks:
 
 def _joined(one: Mark, other: Mark) -> Mark:
     speaker = min(one, other, key=lambda mark: (not mark.span.thin, mark.span.log10_p))
-    return replace(speaker, at=one.at.joined(other.at), print=one.print | other.print)
+    return replace(speaker, at=one.at.joined(other.at))

@@ -5,21 +5,36 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from wmcore.provenance.wording import Statement
+from wmcore.report import Report, Span
 from wmcore.wording import Wording
 
 LOW_ENTROPY = (
-    "Source code has low entropy: most of its tokens are the only ones that fit, and a model cannot mark "
-    "those. A mark in code is faint, so it is often missed, and its edges are uncertain."
+    "Source code has low entropy: often only one word fits, and a model cannot mark such words. "
+    "So a mark in code is faint and often missed, and its edges are uncertain."
 )
 CODE_ON_REQUEST = "Source code is checked only when you ask."
 ON_REQUEST = "This text is checked only when you ask."
+EDITED = "The text has been edited since it was checked, and the new words have not been. Check it again."
+KEYS_CHANGED = "Your keys or remotes have changed since this text was checked. Check it again."
 STRICTER = (
-    "All the checks of a draft share one false-alarm rate, so they ask for more evidence than a single check. "
-    "“Check the file” makes a single check."
+    "A draft is checked many times while you type, so each check needs stronger evidence to keep false alarms "
+    "rare. “Check the file” can find a fainter mark."
 )
+NEXT_STEP = "If your school or publisher wants to know when a model was used, say so in a disclosure note."
 
 _INLINE_MARKUP = re.compile(r"[\\`*_\[\]<>&~|$@#]|[.:](?=[^\s”])")
 """With what makes an address a link. Other signs are spared, since Neovim and Emacs show the backslashes."""
+
+
+def who_can_see(span: Span, report: Report) -> str:
+    if any(key.published for key in report.keys if key.name == span.key):
+        return "Anyone who gets this text can find this mark, because the key is published."
+    if span.coarse:
+        return "The shared server’s operator and its other members can find this mark in a copy of this text."
+    return (
+        "Anyone who holds this key can find this mark in a copy of this text. That includes whoever runs the "
+        "chatbot, and the teachers or editors whom they let check for it."
+    )
 
 
 def plain(text: str) -> str:

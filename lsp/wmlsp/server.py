@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from lsprotocol import types
 
-from wmlsp import commands
+from wmlsp import actions, commands
 from wmlsp.session import Session
 
 server = Session()
@@ -25,8 +25,7 @@ def did_change_configuration(ls: Session, params: types.DidChangeConfigurationPa
 
 @server.feature(types.SHUTDOWN)
 def shutdown(ls: Session, params: None) -> None:
-    while ls.buffers:
-        ls.buffers.popitem()[1].close()
+    ls.shut_down()
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
@@ -42,6 +41,12 @@ def did_change(ls: Session, params: types.DidChangeTextDocumentParams) -> None:
         (ls.show if has_lost else ls.show_status)(buffer)
 
 
+@server.feature(types.TEXT_DOCUMENT_DID_SAVE)
+def did_save(ls: Session, params: types.DidSaveTextDocumentParams) -> None:
+    if buffer := ls.buffers.get(params.text_document.uri):
+        buffer.dismissals.note_saved()
+
+
 @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
 def did_close(ls: Session, params: types.DidCloseTextDocumentParams) -> None:
     ls.close(params.text_document.uri)
@@ -54,6 +59,8 @@ def hover(ls: Session, params: types.HoverParams) -> types.Hover | None:
         return None
     if types.MarkupKind.Markdown in (ls.can("text_document.hover.content_format") or []):
         kind, value = types.MarkupKind.Markdown, "\n\n---\n\n".join(f.note.as_markdown() for f in findings)
+        if ls.wants_status and any(finding.is_mark for finding in findings):
+            value += f"\n\n{actions.links(buffer, types.Range(params.position, params.position))}"
     else:
         kind, value = types.MarkupKind.PlainText, "\n\n".join(f.note.as_text() for f in findings)
     narrowest = min((finding.at for finding in findings), key=lambda at: at.length)
@@ -83,10 +90,10 @@ async def inlay_hints(ls: Session, params: types.InlayHintParams) -> list[types.
 @server.feature(types.TEXT_DOCUMENT_CODE_ACTION)
 def code_actions(ls: Session, params: types.CodeActionParams) -> Sequence[types.CodeAction | types.Command]:
     buffer = ls.buffers.get(params.text_document.uri)
-    actions = commands.offered(buffer, params.range) if buffer else []
+    offers = actions.offered(buffer, params.range) if buffer else []
     if params.context.trigger_kind == types.CodeActionTriggerKind.Automatic:
-        actions = [action for action in actions if action.kind]  # Or a light bulb would follow the cursor.
-    actions = [action for action in actions if not params.context.only or action.kind in params.context.only]
+        offers = [action for action in offers if action.kind]  # Or a light bulb would follow the cursor.
+    offers = [action for action in offers if not params.context.only or action.kind in params.context.only]
     if ls.can("text_document.code_action.code_action_literal_support"):
-        return actions
-    return [action.command for action in actions if action.command]
+        return offers
+    return [action.command for action in offers if action.command]

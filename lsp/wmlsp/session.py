@@ -1,5 +1,6 @@
 """The server's state, and all that it sends unasked."""
 
+import asyncio
 from contextlib import suppress
 from importlib.metadata import version
 from operator import attrgetter
@@ -12,6 +13,7 @@ from wmcore.errors import WmlensError
 from wmcore.wording import left_out
 from wmlsp.buffer import Buffer
 from wmlsp.draft import Draft
+from wmlsp.freshness import keep_fresh
 from wmlsp.messages import plain
 from wmlsp.settings import Settings
 
@@ -30,6 +32,8 @@ class Session(LanguageServer):
             del self.protocol.fm.builtin_features[method]
         self.settings = Settings()
         self.buffers: dict[str, Buffer] = {}
+        self._last_closed: Buffer | None = None
+        self._freshening: asyncio.Task[None] | None = None
         self._problems: set[str] = set()
         self._hinted: set[str] = set()
         """The documents that were last shown with hidden characters."""
@@ -54,22 +58,32 @@ class Session(LanguageServer):
             return
         if settings != self.settings:
             self.settings = settings
-            for buffer in list(self.buffers.values()):
-                self.open(buffer.close())
-                self.show(self.buffers[buffer.uri])
+            for buffer in self.buffers.values():
+                buffer.configure(settings)
+                self.show(buffer)
 
     def open(self, item: types.TextDocumentItem) -> None:
-        if item.uri in self.buffers:
-            self.buffers[item.uri].close()
+        self.close(item.uri)
         encoding = types.PositionEncodingKind(self.workspace.position_encoding).value
-        self.buffers[item.uri] = Buffer(item, encoding, self.settings, self.show)
-        self.show_status(self.buffers[item.uri])
+        self.buffers[item.uri] = buffer = Buffer(item, encoding, self.settings, self.show)
+        self._hand_over(self._last_closed, [buffer])
+        self._last_closed = None
+        self._freshening = self._freshening or asyncio.create_task(keep_fresh(self.buffers))
+        self.show_status(buffer)
 
     def close(self, uri: str) -> None:
         if buffer := self.buffers.pop(uri, None):
             buffer.close()
+            self._last_closed = buffer
+            self._hand_over(buffer, list(self.buffers.values()))
             self._hinted.discard(uri)
             self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, []))
+
+    def shut_down(self) -> None:
+        if self._freshening:
+            self._freshening.cancel()
+        while self.buffers:
+            self.buffers.popitem()[1].close()
 
     def show(self, buffer: Buffer) -> None:
         diagnostics = [buffer.diagnostic(finding) for finding in buffer.findings()]
@@ -89,6 +103,13 @@ class Session(LanguageServer):
 
     def say(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
         self.window_show_message(types.ShowMessageParams(kind, plain(message)))
+
+    def _hand_over(self, closed: Buffer | None, buffers: list[Buffer]) -> None:
+        """An editor may open a buffer's successor before it closes the buffer, or after."""
+        for buffer in buffers:
+            if closed and closed.dismissals and buffer.continues(closed):
+                buffer.dismissals.take_over(closed.dismissals)
+                self.show(buffer)
 
     def _warn_once(self, problem: str) -> None:
         if problem not in self._problems:

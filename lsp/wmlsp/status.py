@@ -10,22 +10,27 @@ from wmcore.report import Report, Verdict
 from wmlsp.draft import Draft
 from wmlsp.findings import cautions_for
 from wmlsp.history import Dismissals
-from wmlsp.messages import CODE_ON_REQUEST, ON_REQUEST, STRICTER, Note
+from wmlsp.messages import CODE_ON_REQUEST, EDITED, KEYS_CHANGED, ON_REQUEST, STRICTER, Note
 from wmlsp.watcher import Watcher
 
-State = Verdict | Literal["checking", "unchecked", "error"]
+State = Verdict | Literal["checking", "unchecked", "outdated", "error"]
 
 
 def status_of(watcher: Watcher, dismissals: Dismissals) -> tuple[State, Note]:
     draft = watcher.draft
     if watcher.is_checking:
-        return "checking", Note("Checking", "Looking for watermarks.")
+        return "checking", _so_far(draft)
     if watcher.problem:
         return "error", Note("Not checked", watcher.problem)
     if draft.marks.standing:
-        return "found", _with_provenance(_found(draft, dismissals), draft)
+        note = _with_provenance(_found(draft, dismissals), draft)
+        if draft.is_edited and not watcher.is_live:
+            return "outdated", Note(f"{note.label}; edited since", EDITED, [note.headline, *note.details])
+        return "found", note
     if watcher.failed_request:
         return "error", Note("Not checked", watcher.failed_request)
+    if draft.report is None and draft.was_outdated:
+        return "outdated", Note("Out of date", KEYS_CHANGED)
     if draft.report is None or draft.marks.doubtful:
         why = CODE_ON_REQUEST if draft.language.kind == "code" else ON_REQUEST
         return "unchecked", _with_provenance(Note("Not checked", why, cautions_for(draft)), draft)
@@ -46,6 +51,16 @@ def verdict_note(report: Report, draft: Draft, *more: str) -> Note:
     return Note.of(wording.describe(report), *cautions_for(draft), *also, *more)
 
 
+def _so_far(draft: Draft) -> Note:
+    if not (report := draft.preliminary):
+        return Note("Checking", "Looking for watermarks.")
+    verdict = "found" if draft.marks.standing else report.verdict
+    # A passage can be enough for a single check, and yet fall short of the draft's stricter level.
+    is_absent = verdict == "not_found" or (verdict == "found" and not draft.marks.standing)
+    label = "None of your keys" if is_absent else wording.LABELS[verdict]
+    return Note(f"{label}; checking other keys", "Your own keys have been checked. The other keys follow.")
+
+
 def _found(draft: Draft, dismissals: Dismissals) -> Note:
     """Dismissing a passage takes away its highlight, and leaves the verdict as it is."""
     marks = draft.marks.standing
@@ -55,7 +70,7 @@ def _found(draft: Draft, dismissals: Dismissals) -> Note:
     remotes = draft.report.remotes if draft.report and not draft.marks.doubtful else []
     latest = {"remotes": remotes, "not_checked": draft.not_checked}
     note = verdict_note(marks[0].report.model_copy(update=together | latest), draft)
-    dismissed = sum(dismissals.cover(mark.print) for mark in marks)
+    dismissed = sum(dismissals.left_of(draft.text, mark.at) != [mark.at] for mark in marks)
     return replace(note, label=f"{note.label} ({dismissed} dismissed)") if dismissed else note
 
 

@@ -35,14 +35,25 @@ class Watcher:
         self._opening = self._start(self._open) if is_live else None
 
     @property
+    def is_requested(self) -> bool:
+        return self._requests > 0
+
+    @property
     def is_checking(self) -> bool:
         is_behind = self.draft.report is None or bool(self.draft.marks.doubtful)
-        return self._requests > 0 or (self.is_live and is_behind and not self.problem)
+        return self.is_requested or (self.is_live and is_behind and not self.problem)
 
     def edited(self) -> None:
         if self._typing:
             self._typing.cancel()
         self._typing = self._start(self._after_typing)
+
+    def check_afresh(self) -> None:
+        """For when the keys or the remotes have changed."""
+        self.draft.drop_results()
+        self.problem = self.failed_request = None
+        self._show()
+        self.edited()
 
     def close(self) -> None:
         self._draw = None
@@ -57,27 +68,32 @@ class Watcher:
 
     async def request(self, selection: Stretch | None) -> Report:
         self._requests += 1
+        self.draft.preliminary = None
         self._show()
         try:
             async for report in self.draft.check_requested(selection, checks.on_request):
                 self.problem = self.failed_request = None
-                if report.helper == "pending":
+                if not checks.is_final(report):
                     self._show()
             return report
         except Exception as error:
-            self.failed_request = _cause(error)
+            self.failed_request = cause_of(error)
             raise
         finally:
             self._requests -= 1
-            self._show()
-            if self.is_live and self.draft.marks.doubtful:
-                self.edited()
+            self.resume()
+
+    def resume(self) -> None:
+        """Shows what a check that the user asked for has left, and goes on to whatever is still unchecked."""
+        self._show()
+        if self.is_live and (self.draft.marks.doubtful or self.draft.report is None):
+            self.edited()
 
     async def _open(self) -> None:
         """Typing does not cancel this, or a long text might never be read to its end."""
         async for _ in self.draft.check_whole(checks.as_you_type):
             self._succeeded()
-            if self.draft.marks.doubtful:
+            if self.draft.marks.doubtful and self.draft.report:
                 self.edited()
 
     async def _after_typing(self) -> None:
@@ -128,12 +144,12 @@ class Watcher:
                 await work()
                 return
             except Exception as error:
-                self.problem = _cause(error)
+                self.problem = cause_of(error)
             self._show()
             await asyncio.sleep(pause)
 
 
-def _cause(error: Exception) -> str:
+def cause_of(error: Exception) -> str:
     if isinstance(error, WmlensError | OSError):
         return str(error)
     _log.error("A check failed", exc_info=error)

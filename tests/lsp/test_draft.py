@@ -29,7 +29,7 @@ class LocalDaemon:
         self.answering = asyncio.Event()
         self.answering.set()
 
-    async def check(self, text, *, kind, remotes=False, **options):
+    async def check(self, text, *, kind, remotes=False, own_first=False, **options):
         self.asked.append((text, options))
         try:
             await self.answering.wait()

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 
-import { openReport } from "./report";
+import { Pages } from "./pages";
 import { Server } from "./server";
 import { View } from "./view";
 
@@ -12,10 +12,11 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const view = new View();
   const log = vscode.window.createOutputChannel("Watermark Lens", { log: true });
   const server = (running = new Server(view, log));
+  const pages = new Pages(server, view.tabs, context.workspaceState);
   context.subscriptions.push(
     view,
     log,
-    ...Object.entries(commands(server, context.extension.id)).map(([name, run]) =>
+    ...Object.entries(commands(server, pages, context.extension.id)).map(([name, run]) =>
       vscode.commands.registerCommand(`watermarkLens.${name}`, run),
     ),
     vscode.workspace.onDidChangeConfiguration((change) => {
@@ -31,8 +32,10 @@ export async function deactivate(): Promise<void> {
   await running?.stop();
 }
 
-function commands(server: Server, extension: string): Record<string, () => unknown> {
+function commands(server: Server, pages: Pages, extension: string): Record<string, () => unknown> {
   const onFile = (command: string) => inEditor(({ document }) => server.run(command, document));
+  const atCursor = (command: string) =>
+    inEditor(({ document, selection }) => server.run(command, document, selection));
   return {
     checkSelection: inEditor(({ document, selection }) =>
       selection.isEmpty
@@ -40,8 +43,13 @@ function commands(server: Server, extension: string): Record<string, () => unkno
         : server.run("wmlens.check", document, selection),
     ),
     checkFile: onFile("wmlens.check"),
-    openReport: inEditor(({ document }) => openReport(server, document)),
-    dismiss: inEditor(({ document, selection }) => server.run("wmlens.dismiss", document, selection)),
+    openReport: inEditor(({ document, selection }) => pages.report(document, selection)),
+    openFileReport: inEditor(({ document }) => pages.report(document)),
+    openInBrowser: atCursor("wmlens.openReport"),
+    checkQuotations: inEditor(({ document }) => pages.quotations(document)),
+    forgetSources: onFile("wmlens.forgetSources"),
+    disclose: atCursor("wmlens.disclose"),
+    dismiss: atCursor("wmlens.dismiss"),
     restore: onFile("wmlens.restore"),
     restart: () => server.restart(),
     getStarted: () => openWalkthrough(`${extension}#start`),

@@ -1,10 +1,11 @@
 import { NotificationType, type Range } from "vscode-languageclient/node";
 
-export type State = "checking" | "found" | "not_found" | "too_short" | "incomplete" | "unchecked" | "error";
+export type State =
+  "checking" | "found" | "not_found" | "too_short" | "incomplete" | "unchecked" | "outdated" | "error";
 
 export interface Highlight {
   range: Range;
-  kind: "marked-passage" | "thin-mark" | "hidden-characters" | "signature";
+  kind: "marked-passage" | "thin-mark" | "hidden-characters" | "signature" | "quotation";
   label: string;
 }
 
@@ -12,6 +13,10 @@ export interface Highlight {
 export interface Status {
   uri: string;
   version: number;
+  /** Changes when the keys, the remotes or the settings do. A report from before that is out of date. */
+  generation: number;
+  /** Changes with the sources that the quotations are compared with. Null if there are none. */
+  comparison: number | null;
   state: State;
   label: string;
   details: string[];

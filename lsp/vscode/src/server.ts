@@ -1,19 +1,34 @@
 import { homedir } from "node:os";
 
 import * as vscode from "vscode";
-import { LanguageClient, RevealOutputChannelOn, State } from "vscode-languageclient/node";
+import {
+  type ExecuteCommandSignature,
+  LanguageClient,
+  RevealOutputChannelOn,
+  State,
+} from "vscode-languageclient/node";
 
 import { findProgram } from "./program";
 import { STATUS } from "./protocol";
 import type { View } from "./view";
 
 const SCHEMES = ["file", "untitled", "vscode-scm"];
+/** A hover's links may run these, and nothing else. */
+const LINKED = ["wmlens.disclose", "wmlens.dismiss"];
 const STOPPED = "The language server stopped. Its log is in the Output panel, under Watermark Lens.";
 
 function serverSettings(): object {
   const settings = vscode.workspace.getConfiguration("wmlens");
   const names = ["checkAsYouType", "debounceMs", "falseAlarm"];
   return { wmlens: Object.fromEntries(names.map((name) => [name, settings.get(name)])) };
+}
+
+/** The server's code actions suit editors that have no place for a page. This one has. */
+function inThisWindow(command: string, given: unknown[], next: ExecuteCommandSignature): unknown {
+  if (command === "wmlens.checkQuotations")
+    return vscode.commands.executeCommand("watermarkLens.checkQuotations");
+  if (command !== "wmlens.openReport") return next(command, given);
+  return vscode.commands.executeCommand(`watermarkLens.${given[1] ? "openReport" : "openFileReport"}`);
 }
 
 class Client extends LanguageClient {
@@ -55,8 +70,12 @@ export class Server {
     await this.client.sendNotification("workspace/didChangeConfiguration", { settings: serverSettings() });
   }
 
-  /** Runs one of the server's commands on a document, or on a range of it. */
-  async run(command: string, document: vscode.TextDocument, range?: vscode.Range): Promise<unknown> {
+  /** Runs one of the server's commands on a document, with a range of it or with other files. */
+  async run(
+    command: string,
+    document: vscode.TextDocument,
+    more?: vscode.Range | vscode.Uri[],
+  ): Promise<unknown> {
     await this.starting;
     if (!this.isRunning) await this.restart();
     if (!this.client?.isRunning()) return;
@@ -65,7 +84,10 @@ export class Server {
       return;
     }
     const convert = this.client.code2ProtocolConverter;
-    const parameters = { command, arguments: [convert.asUri(document.uri), convert.asRange(range) ?? null] };
+    const rest = Array.isArray(more)
+      ? more.map((uri) => convert.asUri(uri))
+      : (convert.asRange(more) ?? null);
+    const parameters = { command, arguments: [convert.asUri(document.uri), rest] };
     return this.client.sendRequest("workspace/executeCommand", parameters);
   }
 
@@ -88,6 +110,8 @@ export class Server {
       {
         documentSelector: SCHEMES.map((scheme) => ({ scheme })),
         initializationOptions: serverSettings,
+        markdown: { isTrusted: { enabledCommands: LINKED } },
+        middleware: { executeCommand: inThisWindow },
         outputChannel: this.log,
         revealOutputChannelOn: RevealOutputChannelOn.Never,
       },

@@ -10,6 +10,7 @@ const ICONS: Record<State, string> = {
   too_short: "ellipsis",
   incomplete: "warning",
   unchecked: "question",
+  outdated: "history",
   error: "error",
 };
 

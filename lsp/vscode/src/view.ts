@@ -3,17 +3,22 @@ import * as vscode from "vscode";
 import { Highlights } from "./highlights";
 import type { Status } from "./protocol";
 import { StatusBar } from "./status-bar";
+import { Tabs } from "./tabs";
 
 /** Keeps the latest status of each document, and draws it wherever the document is in sight. */
 export class View implements vscode.Disposable {
   private readonly statuses = new Map<string, Status>();
   private readonly highlights = new Highlights();
   private readonly bar = new StatusBar();
+  readonly tabs = new Tabs((document) => this.statuses.get(document.uri.toString()));
   private failure: string | undefined;
   private readonly listeners = [
     vscode.window.onDidChangeVisibleTextEditors(() => this.draw()),
     vscode.window.onDidChangeActiveTextEditor(() => this.drawBar()),
-    vscode.workspace.onDidCloseTextDocument((document) => this.statuses.delete(document.uri.toString())),
+    vscode.workspace.onDidCloseTextDocument((document) => {
+      this.statuses.delete(document.uri.toString());
+      this.tabs.refresh();
+    }),
   ];
 
   update(status: Status): void {
@@ -29,7 +34,7 @@ export class View implements vscode.Disposable {
   }
 
   dispose(): void {
-    for (const part of [...this.listeners, this.highlights, this.bar]) part.dispose();
+    for (const part of [...this.listeners, this.highlights, this.bar, this.tabs]) part.dispose();
   }
 
   private draw(): void {
@@ -40,6 +45,7 @@ export class View implements vscode.Disposable {
         this.highlights.draw(editor, status?.highlights ?? []);
       }
     }
+    this.tabs.refresh();
     this.drawBar();
   }
 
@@ -50,8 +56,8 @@ export class View implements vscode.Disposable {
       const label = "Watermark Lens is not running";
       this.bar.show({ state: "error", label, details: [this.failure] }, "watermarkLens.restart");
     } else if (status) {
-      const needsCheck = ["unchecked", "incomplete", "error"].includes(status.state);
-      this.bar.show(status, needsCheck ? "watermarkLens.checkFile" : "watermarkLens.openReport");
+      const needsCheck = ["unchecked", "outdated", "incomplete", "error"].includes(status.state);
+      this.bar.show(status, needsCheck ? "watermarkLens.checkFile" : "watermarkLens.openFileReport");
     } else {
       this.bar.hide();
     }
