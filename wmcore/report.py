@@ -5,6 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, computed_field
 
+from wmcore.errors import WmlensError
+
 DEFAULT_FALSE_ALARM = 1e-5
 Verdict = Literal["found", "not_found", "too_short", "incomplete"]
 NotCheckedKind = Literal["key", "remote", "content", "settings", "published", "vendor"]
@@ -20,6 +22,14 @@ HiddenKind = Literal[
     "chatgpt_citation",
 ]
 SignatureState = Literal["trusted", "unknown", "differs", "broken", "unchecked", "unsigned"]
+
+
+def allowed_rate(false_alarm: float) -> float:
+    if not 1e-100 <= false_alarm <= 0.5:
+        raise WmlensError(
+            f"a false-alarm rate of {false_alarm} is out of range", "Give one from 1e-100 to 0.5."
+        )
+    return false_alarm
 
 
 def log10_of(log_p: float) -> float:
@@ -152,6 +162,8 @@ class Basis(_Record):
 
 class Report(_Tested):
     source: str = ""
+    id: str | int | None = Field(default=None, exclude_if=lambda given: given is None)
+    """Of a table's row, if a field was named for it."""
     verdict: Verdict
     false_alarm: float
     keys: list[KeyResult]

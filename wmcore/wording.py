@@ -166,7 +166,7 @@ def describe(report: Report) -> Wording:
         headlines.append(f"{vendor} says that its own mark is here.")
     for note in _beside_the_verdict(report):
         cautions.append(left_out(note, report))
-        if report.verdict in ("not_found", "too_short") and not report.preliminary:
+        if note.kind != "content" and report.verdict in ("not_found", "too_short"):
             labels.append(f"{note.name} not {'asked' if note.on_purpose else 'checked'}")
     cautions += [COARSE] * any(span.coarse and not span.thin for span in report.spans) + where_sent(report)
     return said.model_copy(

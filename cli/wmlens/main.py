@@ -30,7 +30,9 @@ def _start_quickly() -> None:
     atexit.register(gc.freeze)
     if sys.argv[1:2] in (["check"], ["explain"], ["quote"]):
         # Where SciPy is installed, numba loads it for linear algebra, which no kernel of ours does.
-        sys.modules.setdefault("scipy", None)  # type: ignore[arg-type]
+        # It loads cffi's parser of C too, which cryptography brings along and nothing here uses.
+        for unused in ("scipy", "cffi"):
+            sys.modules.setdefault(unused, None)  # type: ignore[arg-type]
 
 
 def main() -> None:

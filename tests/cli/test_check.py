@@ -7,6 +7,10 @@ from pathlib import Path
 
 import pytest
 
+from testkit.classroom import ESSAY
+from testkit.copies import docx_in_short_runs
+from testkit.daemon import home_with_keys, serving
+
 KEY = ("--key", "examples/key.json")
 
 
@@ -124,3 +128,16 @@ def test_an_unreachable_hub_gets_one_line(wmlens, tmp_path):
 def test_output_is_utf_8_under_a_legacy_code_page(wmlens):
     result = wmlens("check", *KEY, "examples/essay.txt", PYTHONIOENCODING="cp1252")
     assert (result.returncode, "│ Public libraries" in result.stdout) == (0, True)
+
+
+@pytest.mark.parametrize("name", ["essay.html", "essay.docx"])
+def test_a_running_daemon_gives_the_same_report_without_the_keys_being_loaded(wmlens, tmp_path, name):
+    home, disguised = home_with_keys(tmp_path / "home"), ESSAY.replace("Mill Street", "Mill\u202e Street")
+    page = "<h1>Libraries</h1>" + "".join(f"<p>{line}</p>" for line in disguised.splitlines() if line)
+    (tmp_path / name).write_bytes(page.encode() if name.endswith("html") else docx_in_short_runs(disguised))
+    own = {"WMLENS_HOME": str(home), "WMLENS_CATALOGUE": "off", "PYTHONPROFILEIMPORTTIME": "1"}
+    alone = wmlens("check", "--json", tmp_path / name, **own)
+    with serving(home):
+        helped = wmlens("check", "--json", tmp_path / name, **own)
+    assert lines(helped) == lines(alone) and lines(alone)[0]["spans"] and lines(alone)[0]["hidden"]
+    assert "numba" in alone.stderr and "numba" not in helped.stderr

@@ -1,15 +1,17 @@
 import sys
+from functools import cache, partial
 from itertools import chain, filterfalse, islice
 from pathlib import Path
 
 import click
 
-from wmcore.report import Failure, Report
+from wmcore.report import Failure, Report, allowed_rate
 from wmcore.text.documents import Document
 from wmcore.text.files.sidecars import is_sidecar
 from wmcore.text.prose import Prose
 from wmlens.options import checking, files, inputs
 from wmlens.options.outputs import Outputs
+from wmlens.options.running_daemon import checked_by_daemon
 from wmlens.render import verdicts
 from wmlens.render.progress import progress
 from wmlens.render.terminal import complain
@@ -52,16 +54,20 @@ def command(
     """
     outputs = Outputs(report, csv, record, replace=replace)
     ignored = "\n\n".join(document.prose.text for document in inputs.whole(ignore))
-    service = checking.service_for(key_files, false_alarm, helper=not no_helper)
-    settings = Settings(false_alarm=false_alarm, ignore=ignored, remotes=not no_remotes)
-    for key in service.checker.broken:
-        complain(f"{key.name} was not checked: {key.why}")
+    settings = Settings(false_alarm=allowed_rate(false_alarm), ignore=ignored, remotes=not no_remotes)
     # A shell's * names the sidecars too, which are read with the files that they sign.
     paths = tuple(filterfalse(is_sidecar, paths)) or paths
     documents = inputs.documents(paths)
     first = list(islice(documents, 2))
     alone, listing = len(first) == 1, verdicts.Listing()
     found = lacking = False
+    service = cache(partial(checking.service_for, key_files, false_alarm, helper=not no_helper))
+    answered = None
+    if alone and isinstance(first[0], Document) and not (key_files or no_helper or record):
+        answered = checked_by_daemon(first[0], settings)
+    for key in answered.gaps if answered else service().checker.broken:
+        if key.kind == "key":
+            complain(f"{key.name} was not checked: {key.why}")
 
     def show(document: Document | Failure, result: Report | Failure) -> None:
         prose = Prose.of("") if isinstance(document, Failure) else document.prose
@@ -76,7 +82,12 @@ def command(
 
     with progress("Checking") as bar:
         expected = inputs.estimate(paths)
-        results = service.check_all(chain(first, documents), settings, bar.update if alone else None)
+        within = bar.update if alone else None
+        results = (
+            [(first[0], answered)]
+            if answered
+            else service().check_all(chain(first, documents), settings, within)
+        )
         for done, (document, result) in enumerate(results, 1):
             with bar.aside():
                 show(document, result)
@@ -85,7 +96,7 @@ def command(
             if not alone:
                 bar.update(done / expected, f"Checked {done:,}")
     listing.close()
-    saved = outputs.save(service, settings)
+    saved = outputs.save(lambda: service().recorder(settings), bool(ignored))
     sys.exit(2 if lacking or not saved else int(fail_if_found and found))
 
 

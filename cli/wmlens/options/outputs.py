@@ -9,11 +9,10 @@ from wmcore.report import Failure, Report
 from wmcore.text.documents import Document
 from wmlens.options import files
 from wmlens.render.terminal import complain
-from wmserver.service.messages import Settings
 
 if TYPE_CHECKING:
+    from wmcore.provenance.records.making import Recorder
     from wmserver.classroom.submission import Submission
-    from wmserver.service.checks import CheckService
 
 
 class Outputs:
@@ -32,12 +31,12 @@ class Outputs:
         if self._report or self._csv or self._record:
             self._results.append((document, result))
 
-    def save(self, service: "CheckService", settings: Settings) -> bool:
+    def save(self, recorder: "Callable[[], Recorder]", ignored: bool) -> bool:
         """Whether all were saved. One that fails does not keep the others from it."""
         return all(
             [
-                _saved(self._record, lambda: self._records(service, settings)),
-                _saved(self._report, lambda: self._printable(bool(settings.ignore))),
+                _saved(self._record, lambda: self._records(recorder())),
+                _saved(self._report, lambda: self._printable(ignored)),
                 _saved(self._csv, self._spreadsheet),
             ]
         )
@@ -62,8 +61,7 @@ class Outputs:
             for document, result in self._results
         ]
 
-    def _records(self, service: "CheckService", settings: Settings) -> bytes:
-        recorder = service.recorder(settings)
+    def _records(self, recorder: "Recorder") -> bytes:
         return "".join(
             recorder.record(result, document.prose.source, files.content_of(document.source))
             for document, result in self._results

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from wmcore.report import Failure
 from wmcore.text.markup import Kind
+from wmcore.text.styles import Style
 from wmserver.classroom.submission import Submission
 from wmserver.service.messages import Message, Request, Settings, Text
 from wmserver.service.worded import WordedReport
@@ -21,6 +22,10 @@ class TextSettings(Settings):
 
 class CheckRequest(TextSettings):
     text: Text
+    styles: list[Style] = []
+    """The headings, lists and emphasis of a plain text that was taken from a file: start, end, kind, level, label."""
+    breaks_guessed: bool = False
+    """That file marks paragraphs by layout, so the number of line ends between them is a guess."""
 
 
 class BatchRequest(TextSettings):

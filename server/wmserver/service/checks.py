@@ -63,7 +63,7 @@ class CheckService:
         return await self._stamped(self._check(document, settings, on_progress), document, settings)
 
     async def _stamped(self, checking: Awaitable[Report], document: Document, settings: Settings) -> Report:
-        report = (await checking).model_copy(update={"ignoring": bool(settings.ignore)})
+        report = (await checking).model_copy(update={"ignoring": bool(settings.ignore), "id": document.id})
         return stamped(report, self.basis(settings), document.prose.source) if self._keys.stamp else report
 
     async def _check(self, document: Document, settings: Settings, on_progress: Progress | None) -> Report:

@@ -7,6 +7,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from wmcore.errors import WmlensError
 from wmcore.report import DEFAULT_FALSE_ALARM
+from wmcore.text.prose import Prose
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -52,3 +53,9 @@ class Settings(Request):
     """Answer at once for the user's own keys. If the report is then `preliminary`, ask again without this."""
     remotes: bool = False
     """Also send the text to the user's remotes. Set it for a check that the user asked for, never as they type."""
+
+
+def prose_fields(prose: Prose) -> dict[str, Any]:
+    """The fields of a request to /v1/check for the prose of a file. The reply's offsets index `prose.text`."""
+    layout = {"styles": prose.text_styles(), "breaks_guessed": prose.breaks_guessed}
+    return {"text": prose.text} | {name: value for name, value in layout.items() if value}

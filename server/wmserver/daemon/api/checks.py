@@ -92,7 +92,10 @@ async def _check(daemon: Daemon, asked: CheckRequest) -> tuple[Prose, Report]:
 
 async def document_of(daemon: Daemon, text: str, settings: TextSettings) -> Document:
     if settings.kind not in ("html", "latex"):
-        return Document(settings.source, prose_of(text, settings.kind))
+        prose = prose_of(text, settings.kind)
+        if isinstance(settings, CheckRequest) and (settings.styles or settings.breaks_guessed):
+            prose = Prose.of(text, breaks_guessed=settings.breaks_guessed).with_styles(settings.styles)
+        return Document(settings.source, prose)
     if len(text) <= _LONG_MARKUP:
         prose = await daemon.queues.run(queue_for(len(text)), lambda _: prose_of(text, settings.kind))
         return Document(settings.source, prose)

@@ -3,6 +3,7 @@
 from pydantic import BaseModel
 
 from wmcore.report import RemoteCheck
+from wmcore.text.markdown.restoring import restored
 from wmcore.text.prose import Prose
 from wmserver.service.remotes.answers import Answer
 from wmserver.service.remotes.store import Remote
@@ -17,7 +18,7 @@ class _Detection(BaseModel):
 
 
 async def ask_mistral(remote: Remote, prose: Prose, ignoring: bool) -> Answer:
-    reply = await call(remote, "/v1/watermarking/detect", {"text": prose.text}, _Detection)
+    reply = await call(remote, "/v1/watermarking/detect", {"text": restored(prose).text}, _Detection)
     reason = quoted(remote, reply.watermarked_reason or "")
     if reply.watermarked not in ("true", "false"):
         detail = reason or quoted(remote, reply.watermarked or "")

@@ -3,8 +3,10 @@
 from pydantic import BaseModel
 
 from wmcore.report import KeyResult, NotChecked, NotCheckedKind, RemoteCheck, Span
+from wmcore.text.markdown.restoring import restored
 from wmcore.text.prose import Prose
 from wmcore.wording import VENDORS
+from wmserver.service.messages import prose_fields
 from wmserver.service.remotes.answers import Answer, name_at
 from wmserver.service.remotes.store import Remote
 from wmserver.service.remotes.transport import NONSENSE, Unanswered, call, quoted
@@ -39,8 +41,14 @@ class _Reply(BaseModel):
 
 
 async def ask_server(remote: Remote, prose: Prose, ignore: str, false_alarm: float) -> Answer:
-    message = {"text": prose.text, "ignore": ignore, "false_alarm": false_alarm}
-    report = await call(remote, "/v1/check", message, _Reply)
+    fields, settings = prose_fields(prose), {"ignore": ignore, "false_alarm": false_alarm}
+    try:
+        report = await call(remote, "/v1/check", fields | settings, _Reply)
+    except Unanswered as failure:
+        if failure.status != 400 or len(fields) == 1:
+            raise
+        prose = restored(prose)  # A server of release 0.1.0 takes no styles.
+        report = await call(remote, "/v1/check", {"text": prose.text} | settings, _Reply)
     if not _is_sound(report, len(prose.text), false_alarm):
         raise Unanswered(NONSENSE)
     asked = RemoteCheck(name=remote.name, address=remote.url, state="answered")

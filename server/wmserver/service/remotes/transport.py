@@ -27,12 +27,12 @@ NONSENSE = "Its answer could not be understood. Check its address, or tell its o
 
 
 class Unanswered(Exception):
-    def __init__(self, why: str, *, sent: bool = True, slow: bool = False) -> None:
+    def __init__(self, why: str, *, sent: bool = True, slow: bool = False, status: int | None = None) -> None:
         super().__init__(why)
         self.why = why
         self.sent = sent
         """Whether the text may have left this machine."""
-        self.slow = slow
+        self.slow, self.status = slow, status
 
 
 async def call(remote: Remote, path: str, message: object, shape: type[_M]) -> _M:
@@ -54,7 +54,7 @@ async def call(remote: Remote, path: str, message: object, shape: type[_M]) -> _
     except (aiohttp.ClientError, OSError):
         raise Unanswered(f"The connection to it broke. {_TRY_LATER}") from None
     if response.status != 200:
-        raise Unanswered(_refusal(remote, response, content))
+        raise Unanswered(_refusal(remote, response, content), status=response.status)
     try:
         return shape.model_validate_json(content)
     except ValidationError:
