@@ -17,7 +17,9 @@ from statistics import median
 from testkit import copies
 from testkit.corpora import texts
 from wmcore.provenance.hidden import hidden_in
-from wmcore.provenance.quotes.search import check_quote, locate
+from wmcore.provenance.quotes.search import check_quote
+from wmcore.provenance.quotes.story import check_story
+from wmcore.text.documents import Document
 from wmcore.text.prose import Prose
 
 ROOT = Path(__file__).parents[1]
@@ -73,7 +75,7 @@ def speed() -> None:
             quote = " ".join(replace_one(excerpt(text, length, rng), rng))
             assert check_quote(quote, text).verdict == "altered"
             ours, peer = (
-                seconds(partial(locate, quote, Prose.of(text))),
+                seconds(partial(check_quote, quote, Prose.of(text))),
                 seconds(partial(with_difflib, quote, text)),
             )
             print(f"| {name} | {length:,} words | {ours:.3f} s | {peer:.3f} s | {1000 * scan:.1f} ms |")
@@ -91,6 +93,54 @@ def whole_command() -> None:
                 subprocess.run, [*command, *options, "--", quote], cwd=ROOT, check=True, capture_output=True
             )
             print(f"| `{' '.join(options)}` | {seconds(run):.2f} s |")
+
+
+def stories() -> None:
+    """Of the 50 quotations, 30 are exact, 10 have a word replaced, and 10 have their words shuffled."""
+    print(
+        "\n| 50 quotations against 500,000 words | exact, altered, absent | library | whole command, no marks |"
+    )
+    print("|---|---|---|---|")
+    real, rng = long_source(SOURCE_WORDS).split(), random.Random(0)
+    # The real text is too short, so its words come again in other orders.
+    words = (real + real[::-1] + real[1::2])[:500_000]
+    quotes = []
+    for number in range(50):
+        start = 250 * rng.randrange(len(real) // 250) + rng.randrange(200)
+        quote = re.sub('["“”]', "", " ".join(words[start : start + rng.randrange(10, 45)])).split()
+        quotes.append(
+            quote
+            if number < 30
+            else replace_one(quote, rng)
+            if number < 40
+            else rng.sample(quote, len(quote))
+        )
+    story = "\n\n".join(f"“{' '.join(quote)}” she said." for quote in quotes)
+    for parts in 1, 10, 2_000:
+        size = len(words) // parts
+        sources = [
+            Document(f"{n}.txt", Prose.of(" ".join(words[n * size : (n + 1) * size]))) for n in range(parts)
+        ]
+        verdicts = Counter(result.verdict for result in check_story(story, sources).quotations)
+        with tempfile.TemporaryDirectory() as folder:
+            for name, text in [("story.md", story), *((each.source, each.prose.text) for each in sources)]:
+                Path(folder, name).write_text(text, encoding="utf-8")
+            command = [
+                sys.executable,
+                "-m",
+                "wmlens",
+                "quote",
+                "--story",
+                "story.md",
+                "--source",
+                ".",
+                "--no-marks",
+            ]
+            whole = seconds(partial(subprocess.run, command, cwd=folder, check=True, capture_output=True))
+        counts = ", ".join(str(verdicts[verdict]) for verdict in ("exact", "altered", "absent"))
+        print(
+            f"| in {parts:,} files | {counts} | {seconds(partial(check_story, story, sources)):.1f} s | {whole:.1f} s |"
+        )
 
 
 def _inner_word(words: list[str], rng: random.Random) -> int:
@@ -156,6 +206,7 @@ def accuracy() -> None:
 def main() -> None:
     speed()
     whole_command()
+    stories()
     accuracy()
 
 

@@ -201,3 +201,68 @@ def test_a_quote_is_not_called_absent_from_a_part_that_was_not_read():
     text = "The council met on Tuesday."
     result = check_quote("nobody was hurt in the fire", Prose(text, text, unread=("Page 2 is a scan.",)))
     assert "could not be read" in describe(result).quote.headline
+
+
+@pytest.mark.parametrize(
+    ("source", "quote", "cut"),
+    [
+        ("Guests are not permitted to park in the yard.", "... permitted to park in the yard", "not"),
+        ("Guests aren’t\never permitted to park.", "permitted to park", "aren’t\never"),
+        ("I do not believe that Mr. Hill signed the deed.", "signed the deed", "not believe that Mr. Hill"),
+        ("She denies that he signed the deed.", "he signed the deed", "denies that"),
+        ("We have never, as far as I know, sold a list.", "sold a list", "never, as far as I know"),
+        ("Der Rat billigt den Plan nicht.", "Der Rat billigt den Plan", "nicht"),
+        ("It did not rain. We sold a list.", "We sold a list", None),
+        ("It did not rain but we sold a list.", "we sold a list", None),
+        ("No, we sold a list.", "we sold a list", None),
+        ("If it does not rain, we sell lists.", "we sell lists", None),
+        ("We not only sold a list, we gave one away.", "sold a list", None),
+        ("They never sold a list. We sold a list.", "sold a list", None),
+        ("We sold a list, not a map.", "We sold a list", None),
+    ],
+)
+def test_a_negation_that_is_cut_off_gets_a_warning(source, quote, cut):
+    result = check_quote(quote, source)
+    assert (result.verdict, result.location.cut_negation) == ("exact", bool(cut))
+    assert [change.original for change in result.location.changes] == [cut] * bool(cut)
+    assert any("negation" in caution for caution in describe(result).quote.cautions) == bool(cut)
+
+
+@pytest.mark.parametrize(
+    "quote",
+    [
+        "the chair of the board resigned",
+        "the chair of the board resign[ed]",
+        "resigned on Monday over the audit",
+        "the board resigned on Monday",
+        "the chair of the board quit",
+    ],
+)
+@pytest.mark.parametrize("verb", ["did not resign", "didn't resign", "has never resigned"])
+def test_a_negation_that_goes_in_a_change_of_tense_gets_a_warning(quote, verb):
+    result = check_quote(quote, f"In the end the chair of the board {verb} on Monday over the audit.")
+    assert any("negation" in caution for caution in describe(result).quote.cautions)
+
+
+BREAKS = ["-\n", " -\n", "- \r\n  ", "\u2010\n", "\xad\n", "-\n\n", "-\n\f", "-\n> ", "- ", "¬\n"]
+
+
+@pytest.mark.parametrize("hyphen", BREAKS)
+@pytest.mark.parametrize(
+    ("source", "quote"),
+    [
+        ("the sur|vey of the dam|age", "survey of the damage"),
+        ("the coun|cil’s in|ter|national plan", "council's international"),
+        ("a well|known and long|standing rule", "a well-known and longstanding rule"),
+        ("we co|operate, as they cooperate now", "we co-operate, as they cooperate now"),
+        ("the survey of the damage", "the sur|vey of the dam|age"),
+        ("the sur|vey of the damage", "the surv|ey of the damage"),
+        ("die Über|prü|fung der Schä|den", "Überprüfung der Schäden"),
+    ],
+)
+def test_a_hyphen_at_a_line_s_end_is_no_change(source, quote, hyphen):
+    assert changes(quote.replace("|", hyphen), source.replace("|", hyphen)) == ("exact", [])
+
+
+def test_words_that_are_joined_without_a_line_s_end_are_a_change():
+    assert changes("he is notable to speak today", "he is not able to speak today")[0] == "altered"

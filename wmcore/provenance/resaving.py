@@ -1,5 +1,6 @@
 """The forms that a text may have had before an editor or a clipboard saved it again. None changes a word."""
 
+import hashlib
 import unicodedata
 from collections.abc import Callable, Iterator
 
@@ -12,6 +13,10 @@ _LINE_ENDS: tuple[Callable[[str], str], ...] = (
 
 def utf8(text: str) -> bytes:
     return text.encode(errors="surrogatepass")
+
+
+def text_sha256(text: str) -> str:
+    return hashlib.sha256(utf8(text)).hexdigest()
 
 
 def earlier_forms(*parts: str) -> Iterator[tuple[bytes, ...]]:

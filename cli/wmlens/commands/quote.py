@@ -1,41 +1,49 @@
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from wmcore.errors import WmlensError
-from wmcore.provenance.quotes import wording
-from wmcore.provenance.quotes.changes import shortened
-from wmcore.provenance.quotes.report import Location, QuoteReport
-from wmcore.provenance.quotes.search import check_quote, with_marks
-from wmcore.report import Failure
+from wmcore.provenance.quotes.quotations import Quoted
+from wmcore.provenance.quotes.story import StoryReport, check_quotes, check_story
+from wmcore.report import Failure, Report
 from wmcore.text.documents import Document
+from wmcore.text.prose import Prose
 from wmlens.options import checking, files, inputs
-from wmlens.render import verdicts
+from wmlens.render import quotes
 from wmlens.render.progress import progress
 from wmlens.render.terminal import complain
-from wmlens.render.verdicts import paragraph
 from wmserver.service.messages import Settings
 
-_COLOURS = {"exact": "cyan", "altered": "red", "absent": "yellow"}
-_BEST_FIRST = ("exact", "altered", "absent")
-_PASSAGE = 1_500
+if TYPE_CHECKING:
+    from wmcore.provenance.records.making import Recorder
+    from wmserver.service.checks import CheckService
 
 
 @click.command("quote")
-@click.argument("quote")
-@click.option("--source", required=True, metavar="FILE", help="Where the quote is said to come from.")
+@click.argument("quote", required=False)
+@click.option("--story", metavar="FILE", help="Check every quotation in this draft, in the place of QUOTE.")
+@click.option(
+    "--source",
+    "sources",
+    required=True,
+    multiple=True,
+    metavar="FILE",
+    help="Where the words are said to come from: a file, a folder or a ZIP. Can be repeated.",
+)
 @inputs.key_option
 @inputs.false_alarm_option
-@click.option("--no-marks", is_flag=True, help="Do not check the source for watermarks.")
+@click.option("--no-marks", is_flag=True, help="Do not check the sources for watermarks.")
 @checking.no_remotes_option
 @click.option("--record", type=Path, metavar="FILE", help="Save a signed record, for `wmlens verify`.")
 @files.replace_option
-@click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-@click.option("--fail-unless-exact", is_flag=True, help="Exit with 1 if the quote is altered or absent.")
+@click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each quotation.")
+@click.option("--fail-unless-exact", is_flag=True, help="Exit with 1 if any quotation is altered or absent.")
 def command(
-    quote: str,
-    source: str,
+    quote: str | None,
+    story: str | None,
+    sources: tuple[str, ...],
     key_files: tuple[str, ...],
     false_alarm: float,
     no_marks: bool,
@@ -47,90 +55,80 @@ def command(
 ) -> None:
     """Find QUOTE in its source: is it exact, is it in a marked passage, and is the source signed?
 
-    QUOTE is the words themselves, a file that holds them, or - for standard input. If the source is a folder
-    or a ZIP, its closest document counts.
+    QUOTE is the words themselves, a file that holds them, or - for standard input. With --story, every
+    quotation in a draft is checked. Of several sources, the one that fits a quotation best counts.
     """
-    if quote == "-" == source:
-        raise WmlensError("the quote and its source are both standard input", "Give one of them otherwise.")
+    if (quote is None) == (story is None):
+        raise click.UsageError("Give either QUOTE or --story.")
+    if [quote, story, *sources].count("-") > 1:
+        raise WmlensError("standard input is given twice", "Give one of them as a file.")
     output = files.claim(record, replace=replace) if record else None
-    if quote == "-" or (Path(quote).suffix and files.content_of(quote) is not None):
-        quote = inputs.whole([quote])[0].prose.text
-    document, result, unread = _closest(quote, source)
-    if not as_json:  # At once, since checking a long source for marks takes longer.
-        _show_quote(result, document.prose.source)
+    draft = _story(story) if story is not None else _quote(quote or "")
+    documents = inputs.documents(dict.fromkeys(sources))
+    checked = check_story(draft, documents) if story else check_quotes([Quoted(draft.prose.text)], documents)
+    for failure in checked.unread:
+        complain(f"{failure.source}: {failure.error}")
+    if not checked.quotations:
+        raise WmlensError(f"no quotation was found in {story}", "Put quotations in quotation marks.")
+    if not (as_json or story):  # At once, since checking a long source for marks takes longer.
+        quotes.show_quote(checked.quotations[0])
+    settings = Settings(false_alarm=false_alarm, remotes=not no_remotes)
     service = None if no_marks else checking.service_for(key_files, false_alarm)
     if service:
-        settings = Settings(false_alarm=false_alarm, remotes=not no_remotes)
-        with progress("Checking the source for marks") as bar:
-            ((_, report),) = service.check_all([document], settings, bar.update)
-        if isinstance(report, Failure):
-            complain(f"the source was not checked for marks: {report.error}")
-        else:
-            result = with_marks(result, report)
+        checked = checked.with_marks(_marks(service, checked.quoted_documents, settings))
     if as_json:
-        click.echo(result.model_dump_json(ensure_ascii=True))
+        for result in checked.quotations:
+            click.echo(result.model_dump_json(ensure_ascii=True))
+    elif story:
+        quotes.show_story(draft, checked)
     else:
-        _show_source(result)
+        quotes.show_source(checked.quotations[0])
     if output:
-        if not (service and result.report):
-            raise WmlensError(
-                "a record needs the source checked for marks", "Give a key, and leave out --no-marks."
-            )
-        text, file = document.prose.source, files.content_of(document.source)
-        output.write(service.recorder(settings).record(result.report, text, file, result).encode())
-    sys.exit(
-        2 if unread or result.marked == "incomplete" else int(fail_unless_exact and result.verdict != "exact")
-    )
-
-
-def _closest(quote: str, source: str) -> tuple[Document, QuoteReport, bool]:
-    """Also whether a part of the source could not be read, and so might hold the quote."""
-    results, unread = [], False
-    for document in inputs.documents([source]):
-        for why in [document.error] if isinstance(document, Failure) else document.prose.unread:
-            complain(f"{document.source}: {why}")
-            unread = True
-        if isinstance(document, Document):
-            results.append((document, check_quote(quote, document.prose, name=document.source)))
-            results = [min(results, key=lambda pair: _distance(pair[1]))]
-    if not results:
+        output.write(_record(_recorder(service, settings), checked, draft, bool(story)).encode())
+    if checked.unread or any(result.marked == "incomplete" for result in checked.quotations):
         sys.exit(2)
-    return *results[0], unread
+    sys.exit(int(fail_unless_exact and any(result.verdict != "exact" for result in checked.quotations)))
 
 
-def _distance(result: QuoteReport) -> tuple[int, int]:
-    changes = result.location.changes if result.location else []
-    return _BEST_FIRST.index(result.verdict), sum(len(change.quoted) + change.words for change in changes)
+def _quote(quote: str) -> Document:
+    if quote == "-" or (Path(quote).suffix and files.content_of(quote) is not None):
+        quote = inputs.whole([quote])[0].prose.text
+    return Document("", Prose.of(quote))
 
 
-def _show_quote(result: QuoteReport, text: str) -> None:
-    said = wording.describe(result)
-    label = click.style(f"quote {said.quote.label.lower()}", fg=_COLOURS[result.verdict], bold=True)
-    click.echo(f"{verdicts.source_name(result.source)}: {label}")
-    paragraph(said.quote.headline)
-    if result.location:
-        for change, sentence in zip(result.location.changes, said.changes, strict=True):
-            paragraph(sentence, "    ", colour="red" if change.alters else None)
-    for caution in said.quote.cautions:
-        paragraph(caution, colour="yellow")
-    if result.location:
-        _passage(result.location, text)
-    paragraph(said.quote.meaning, dim=True)
-    if result.hidden:
-        click.echo("\n  In the quote itself:")
-        verdicts.show_hidden(result.hidden, result.quote)
+def _story(path: str) -> Document:
+    documents = inputs.documents([path])
+    if isinstance(story := next(documents, None), Failure):
+        cause, _, cure = story.error.partition(". ")
+        raise WmlensError(f"{story.source}: {cause}", cure)
+    if story is None or next(documents, None):
+        raise WmlensError(f"{path} is not one document", "Give --story the draft alone.")
+    return story
 
 
-def _show_source(result: QuoteReport) -> None:
-    said = wording.describe(result)
-    click.echo()
-    verdicts.statement(said.mark, "magenta" if result.marked_keys else None)
-    click.echo()
-    verdicts.statement(said.signature, verdicts.SIGNATURE_COLOURS.get(result.signature.state))
+def _marks(service: "CheckService", documents: dict[int, Document], settings: Settings) -> dict[int, Report]:
+    reports = {}
+    with progress("Checking for marks") as bar:
+        results = service.check_all(documents.values(), settings, bar.update)
+        for index, (_, report) in zip(documents, results, strict=True):
+            if isinstance(report, Failure):
+                complain(f"{report.source} was not checked for marks: {report.error}")
+            else:
+                reports[index] = report
+    return reports
 
 
-def _passage(location: Location, text: str) -> None:
-    line = text.count("\n", 0, location.start) + 1
-    click.echo()
-    paragraph(f"Line {line:,}, characters {location.start:,} to {location.end:,}", dim=True)
-    paragraph(f"{location.before}⟦{shortened(location.text, _PASSAGE)}⟧{location.after}", "  │ ")
+def _recorder(service: "CheckService | None", settings: Settings) -> "Recorder":
+    from wmcore.provenance.records.making import Recorder
+
+    return service.recorder(settings) if service else Recorder([])
+
+
+def _record(recorder: "Recorder", checked: StoryReport, draft: Document, is_story: bool) -> str:
+    if is_story or not checked.quoted_documents:
+        return recorder.record_story(checked, draft, files.content_of(draft.source), files.content_of)
+    (result,), (source,) = checked.quotations, checked.quoted_documents.values()
+    if not result.report:
+        cure = "Give a key, and leave out --no-marks."
+        raise WmlensError("a record needs the source checked for marks", cure)
+    return recorder.record(result.report, source.prose.source, files.content_of(source.source), result)

@@ -1,14 +1,15 @@
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from wmcore.errors import WmlensError
 from wmcore.provenance.records import wording
-from wmcore.provenance.records.record import Record, Verification
+from wmcore.provenance.records.record import Record, StoryRecord, Verification
 from wmcore.report import Failure
 from wmcore.text.documents import read_bytes
-from wmlens.options import files
+from wmlens.options import files, inputs
 from wmlens.render.terminal import plain
 from wmlens.render.verdicts import paragraph, source_name, statement
 
@@ -20,7 +21,7 @@ _KEYS_SHOWN = 5
 
 @click.command("verify")
 @click.argument("record")
-@click.argument("file", required=False)
+@click.argument("paths", metavar="[FILE]...", nargs=-1)
 @click.option(
     "--key", "key_files", multiple=True, metavar="FILE", help="Say whether you made the record with this key."
 )
@@ -29,7 +30,7 @@ _KEYS_SHOWN = 5
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each record.")
 def command(
     record: str,
-    file: str | None,
+    paths: tuple[str, ...],
     key_files: tuple[str, ...],
     quote: str | None,
     require_trusted: bool,
@@ -37,13 +38,12 @@ def command(
 ) -> None:
     """Check that RECORD is as it was signed, and that FILE is the text that it is about.
 
-    Exits with 1 if the record was altered or the file is another.
+    For a story's record, give the story and any of its sources. Exits with 1 if the record was altered or
+    a file is another.
     """
-    from wmcore.provenance.records.verifying import verify
+    from wmcore.provenance.records.verifying import verify_files
 
-    data = None if file is None else files.read(file)
-    texts = [] if file is None or data is None else _texts(file, data)
-    results = verify(files.read(record), texts, data, _keys(key_files), quote)
+    results = verify_files(files.read(record), map(_texts, paths), _keys(key_files), quote)
     if any(result.text in ("same", "resaved") for result in results):
         # A class's records are in one file, and the others are about other texts.
         results = [result for result in results if result.text != "differs"]
@@ -55,12 +55,16 @@ def command(
     sys.exit(int(not all(result.holds and (result.signer or not require_trusted) for result in results)))
 
 
-def _texts(name: str, data: bytes) -> list[str]:
-    documents = list(read_bytes(name, data))
-    if isinstance(first := documents[0], Failure) and len(documents) == 1:
+def _texts(name: str) -> tuple[list[str], bytes | None]:
+    """Of a file's documents, with its bytes; or of a folder's."""
+    data = None if Path(name).is_dir() else files.read(name)
+    # Read from its path, a LaTeX file comes with those that it includes, as it did when it was checked.
+    is_on_disk = data is None or Path(name).is_file()
+    documents = list(inputs.documents([name]) if is_on_disk else read_bytes(name, data or b""))
+    if len(documents) == 1 and isinstance(first := documents[0], Failure):
         cause, _, cure = first.error.partition(". ")
         raise WmlensError(f"{name}: {cause}", cure)
-    return [document.prose.source for document in documents if not isinstance(document, Failure)]
+    return [document.prose.source for document in documents if not isinstance(document, Failure)], data
 
 
 def _keys(paths: tuple[str, ...]) -> list["Key"]:
@@ -81,10 +85,26 @@ def _show(result: Verification, name: str, keys_given: bool) -> None:
             f"\n  It states, of {source_name(result.record.source) or 'a text'}: {plain(said.result.label)}"
         )
         statement(said.result)
-        _details(result.record)
+        if isinstance(result.record, StoryRecord):
+            _story_details(result.record, result.same_sources)
+        else:
+            _details(result.record)
         if keys_given:
             same = [f"“{yours}” is the record's key “{its}”." for its, yours in result.same_keys.items()]
             paragraph(" ".join(same) or "No key given fits. Only the machine that made a record can tell.")
+
+
+def _story_details(record: StoryRecord, given: list[int]) -> None:
+    for number, quotation in enumerate(record.quotations, 1):
+        source = "" if quotation.source is None else record.sources[quotation.source].source
+        where = ", ".join(filter(None, (source, quotation.place)))
+        paragraph(
+            f"{number}. {quotation.verdict}{f' ({where})' * bool(where)}. {' '.join(quotation.sentences)}"
+        )
+    paragraph(f"{record.detector}; story SHA-256 {record.text_sha256}", dim=True)
+    for index in sorted({each.source for each in record.quotations if each.source is not None}):
+        name, digest = record.sources[index].source, record.sources[index].text_sha256
+        paragraph(f"{name} ({'given' if index in given else 'not given'}): text SHA-256 {digest}", dim=True)
 
 
 def _details(record: Record) -> None:

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Ids = NDArray[np.int32]
+Positions = NDArray[np.intp]
 Pairs = list[tuple[int, int]]
 
 UNKNOWN, ELLIPSIS, BRACKETS = -1, -2, -3
@@ -29,8 +30,6 @@ _GAPS = {
     ELLIPSIS: (_Gap(0, 1), _Gap(500, 0)),
     BRACKETS: (_Gap(0, 10),),
 }
-_CELLS = 6_000_000
-_MARGIN = 100
 _TIES = 20
 
 
@@ -40,34 +39,16 @@ class Alignments(NamedTuple):
     places: int
 
 
-def align(quote: Ids, source: Ids) -> Alignments:
-    kept = _promising(quote, source)
+def align(quote: Ids, source: Ids, kept: Positions) -> Alignments:
+    """Only the source's words at `kept` take part."""
     words = source[kept]
     table = _table(quote, words)
-    ends = np.flatnonzero(table[-1] == table[-1].min()).tolist()
-    best = [[(i, int(kept[j])) for i, j in _pairs(table, quote, words, end)] for end in ends[:_TIES]]
+    cost = table[-1].min()
+    ends = np.flatnonzero(table[-1] == cost).tolist()
+    # Where most words differ, very many places tie and hardly any is the quote.
+    traced = ends[: _TIES if 2 * cost <= _ADDED * len(quote) else 2]
+    best = [[(i, int(kept[j])) for i, j in _pairs(table, quote, words, end)] for end in traced]
     return Alignments(best, len(ends) - len(best) + len({tuple(pairs) for pairs in best}))
-
-
-def _promising(quote: Ids, source: Ids) -> NDArray[np.intp]:
-    """The positions worth aligning with. A long quote is looked for only near its rarest pairs of words."""
-    room = max(_CELLS // len(quote), 3 * len(quote))
-    if len(source) <= room:
-        return np.arange(len(source))
-    width = int(source.max()) + 1
-    wanted = (quote[:-1].astype(np.int64) * width + quote[1:])[(quote[:-1] >= 0) & (quote[1:] >= 0)]
-    pairs = source[:-1].astype(np.int64) * width + source[1:]
-    hits = np.flatnonzero(np.isin(pairs, wanted))
-    _, which, counts = np.unique(pairs[hits], return_inverse=True, return_counts=True)
-    # Hits side by side are far likelier to be the quote than hits that merely lie near one another.
-    in_a_row = np.isin(hits + 1, hits) | np.isin(hits - 1, hits)
-    blocks = np.bincount(
-        hits // _MARGIN, np.where(in_a_row, 10, 1) / counts[which], len(source) // _MARGIN + 1
-    )
-    near = np.convolve(blocks, [1, 2, 1], "same")
-    chosen = np.sort(np.argsort(-near, kind="stable")[: room // _MARGIN])
-    positions = (chosen[:, None] * _MARGIN + np.arange(_MARGIN)).ravel()
-    return np.asarray(positions[positions < len(source)])
 
 
 def _gaps_after(part: int) -> Sequence[_Gap]:

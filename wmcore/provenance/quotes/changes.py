@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from itertools import pairwise, takewhile
 
 from wmcore.provenance.quotes.alignment import Pairs
-from wmcore.provenance.quotes.comparable_words import Part, Words, negations, punctuation
+from wmcore.provenance.quotes.comparable_words import LINE_END_HYPHEN, Part, Words, punctuation
+from wmcore.provenance.quotes.negation import negation_after, negation_before, negations
 from wmcore.provenance.quotes.report import DECLARED, Change, ChangeKind
 from wmcore.text.prose import Prose
 
@@ -27,12 +28,25 @@ class Comparison:
     parts: list[Part]
     source: Words
     pairs: Pairs
+    seams: tuple[int, ...] = ()
+    """Where the pieces of a split quotation meet, in the quote as it was given."""
 
     def extent(self) -> tuple[int, int]:
         """The source's words that the quote stands for, the changed ones at its edges included."""
         (first_part, first), (last_part, last) = self.pairs[0], self.pairs[-1]
         start = self._reach(self.parts[:first_part][::-1], first, -1)
-        return start, self._reach(self.parts[last_part + 1 :], last, 1) + 1
+        stop = self._reach(self.parts[last_part + 1 :], last, 1) + 1
+        # "Resigned" stands for all of "did not resign", and not only for "did".
+        if (
+            stop > last + 1
+            and (negation := negation_after(self.source, last + 1, stop - last + 1)) is not None
+        ):
+            is_last = (
+                negation + 1 == len(self.source.written)
+                or self.source.between(negation, negation + 1).strip()
+            )
+            stop = max(stop, negation + (1 if is_last else 2))
+        return start, stop
 
     def _reach(self, parts: list[Part], word: int, step: int) -> int:
         """How far the parts beyond a shared word go in the source: word for word, within the sentence."""
@@ -42,19 +56,29 @@ class Comparison:
                 if not 0 <= beyond < len(self.source.written):
                     return word
                 same = self.source.plain(beyond, beyond + 1) == [spelt]
-                ends = _SENTENCE_ENDS & set(self._between(min(word, beyond), max(word, beyond)))
+                ends = _SENTENCE_ENDS & set(self.source.between(min(word, beyond), max(word, beyond)))
                 if not same and (ends or not part.has_own_letters):
                     return word
                 word = beyond
         return word
 
-    def _between(self, before: int, after: int) -> str:
-        return self.source.prose.text[self.source.end(before) : self.source.start(after)]
-
     def changes(self) -> list[Change]:
         first, last = self.extent()
         bounds = [(-1, first - 1), *self.pairs, (len(self.parts), last)]
-        return [change for left, right in pairwise(bounds) for change in self._changes(left, right)]
+        inside = [change for left, right in pairwise(bounds) for change in self._changes(left, right)]
+        before, after = negation_before(self.source, first), negation_after(self.source, last)
+        return [
+            *([] if before is None else [self._cut(self.parts[0], 0, before, first)]),
+            *inside,
+            *([] if after is None else [self._cut(self.parts[-1], len(self.quote.text), last, after + 1)]),
+        ]
+
+    def _cut(self, edge: Part, at: int, first: int, last: int) -> Change:
+        """Words beside the quote that hold a negation. The quote's own words are still exact."""
+        in_source = self.source.start(first), self.source.end(last - 1)
+        if edge.kind == "ellipsis":
+            return self._change("ellipsis", (edge.start, edge.end), in_source, last - first, True, False)
+        return self._change("dropped", (at, at), in_source, last - first, True, False)
 
     def _changes(self, left: tuple[int, int], right: tuple[int, int]) -> Iterator[Change]:
         parts, first, last = self.parts[left[0] + 1 : right[0]], left[1] + 1, right[1]
@@ -64,6 +88,13 @@ class Comparison:
         quoted, original = [word for part in parts for word in part.words], self.source.plain(first, last)
         if quoted == original:
             return  # The source has the dots or the brackets too, or only a letter's case was fitted in.
+        if (
+            parts
+            and original
+            and "".join(quoted) == "".join(original)
+            and self._is_broken(parts, first, last)
+        ):
+            return
         kind = _kind(parts, bool(original))
         negation = negations(quoted) != negations(original)
         turned = negation and (kind == "brackets" or len(original) <= _FEW_WORDS)
@@ -77,6 +108,14 @@ class Comparison:
         moved = kind not in DECLARED and len(quoted) >= _FEW_WORDS and self.source.has(quoted)
         yield change.model_copy(update={"moved": moved})
 
+    def _is_broken(self, parts: list[Part], first: int, last: int) -> bool:
+        """Whether either text has a hyphen at a line's end here, which may or may not be part of the word."""
+        stretches = [
+            (self.quote, parts[0].start, parts[-1].end),
+            (self.source.prose, self.source.start(first), self.source.end(last - 1)),
+        ]
+        return any(LINE_END_HYPHEN.search(prose.source, *prose.to_source(a, b)) for prose, a, b in stretches)
+
     def _punctuation(self, part: int, word: int) -> Iterator[Change]:
         """After a shared word. The quote's last mark belongs to the sentence around it, unless it asks."""
         if part < 0:
@@ -89,7 +128,9 @@ class Comparison:
         if at_end:
             differs = ("?" in quoted) != ("?" in original) and bool(_SENTENCE_ENDS & set(quoted))
         else:
-            differs = quoted != original
+            start, end = self.quote.to_source(*in_quote)
+            at_seam = any(start <= seam < end for seam in self.seams)
+            differs = ("?" in quoted) != ("?" in original) if at_seam else quoted != original
         if differs:
             yield self._change("punctuation", in_quote, in_source, 0, False, True)
 

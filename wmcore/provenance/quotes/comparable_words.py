@@ -4,12 +4,13 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Literal
 
 import numpy as np
 import regex
 
+from wmcore.provenance.quotes.alignment import Ids, Positions
 from wmcore.text.cleaning import characters
 from wmcore.text.cleaning.invisibles import without_invisibles
 from wmcore.text.cleaning.lookalikes import without_lookalikes
@@ -28,8 +29,13 @@ _WORD = regex.compile(
 )
 # A Markdown link's address and a footnote's number are not among the words that anyone quotes.
 _APPARATUS = re.compile(r"\]\([^()\s]{1,500}(?: \"[^\"\n]*\")?\)|\[\^?\d{1,3}\](?!\()")
-_LINE_END_HYPHEN = re.compile(r"[-\u2010] *\r?\n[ \t]*(?=(\w{1,40}))")
-_HEAD = re.compile(r"\w+\Z")
+# Copying a wrapped text often turns the line's end into a space.
+LINE_END_HYPHEN = re.compile(r"[-\u2010\u2011\xad¬](?:[ \t]*[\r\n\f][\s>]*|(?<=\w.) )")
+_SOFT_LINE_END = re.compile(r"\xad(?=[ \t]*[\r\n])")
+_PIECE = rf"(?:{_LETTER}|['’](?={_LETTER})){{1,40}}"
+_HEAD = regex.compile(rf"(?r)({_PIECE})[ \t]{{0,3}}", regex.VERSION1)
+_TAIL = regex.compile(_PIECE, regex.VERSION1)
+_MOST_PIECES = 4
 _DOTS = r"(?:…|⋯|\.(?:[ \xa0]?\.){2,})"
 _ELLIPSIS = rf"\[\s*{_DOTS}+\s*\]|\(\s*{_DOTS}+\s*\)|{_DOTS}+"
 _EDITORIAL = regex.compile(
@@ -42,10 +48,6 @@ _PLAIN = str.maketrans(
     | dict.fromkeys(" \xa0\u2009\u202f\u200c\u200d", "")
 )
 _PUNCTUATION = re.compile("[,;:.?!،؛؟।]")
-_NEGATION = re.compile(
-    r"not|no|never|none|nor|neither|nothing|nobody|nowhere|cannot|without|hardly|scarcely|.+n't"
-    r"|nicht|nie|kein(?:e[mnrs]?)?|pas|jamais|non|nunca|não|niet|не|нет|不|没|沒"
-)
 
 
 @dataclass(frozen=True)
@@ -60,20 +62,26 @@ class Part:
     """Whether some of it claims to be the source's, as in a word or in "walk[ed]"."""
 
 
+class Vocabulary(dict[str, int]):
+    """A number for each word as it is written, which is the same for all that have one plain form."""
+
+    def __init__(self) -> None:
+        self.numbers: dict[str, int] = {}
+        """By the plain form."""
+
+    def __missing__(self, word: str) -> int:
+        self[word] = number = self.numbers.setdefault(plain(word), len(self.numbers))
+        return number
+
+
 class Words:
     """The words of a source, and where each stands."""
 
-    def __init__(self, prose: Prose) -> None:
-        self.prose = prose
+    def __init__(self, prose: Prose, vocabulary: Vocabulary) -> None:
+        self.prose, self._numbers = prose, vocabulary.numbers
         pieces = _WORD.split(self.prose.text)
         self.written = pieces[1::2]
-        self.numbers: dict[str, int] = {}
-        """Of each word in its plain form."""
-        number_of = {
-            word: self.numbers.setdefault(plain(word), len(self.numbers))
-            for word in dict.fromkeys(self.written)
-        }
-        self.ids = np.fromiter(map(number_of.__getitem__, self.written), np.int32, len(self.written))
+        self.ids = np.fromiter(map(vocabulary.__getitem__, self.written), np.int32, len(self.written))
         self._ends = list(accumulate(map(len, pieces)))
 
     def start(self, word: int) -> int:
@@ -86,28 +94,52 @@ class Words:
     def plain(self, first: int, last: int) -> list[str]:
         return list(map(plain, self.written[first:last]))
 
+    def between(self, before: int, after: int) -> str:
+        return self.prose.text[self.end(before) : self.start(after)]
+
     def has(self, phrase: list[str]) -> bool:
-        starts = np.flatnonzero(
-            self.ids[: max(0, len(self.ids) - len(phrase) + 1)] == self.numbers.get(phrase[0], -1)
-        )
-        for offset, word in enumerate(phrase):
-            starts = starts[self.ids[starts + offset] == self.numbers.get(word, -1)]
-        return bool(starts.size)
+        return bool(occurrences(self.ids, [self._numbers.get(word, -1) for word in phrase]).size)
+
+
+def occurrences(ids: Ids, phrase: list[int]) -> Positions:
+    """Where the phrase starts."""
+    starts = np.flatnonzero(ids[: max(0, len(ids) - len(phrase) + 1)] == phrase[0])
+    for offset, word in enumerate(phrase):
+        starts = starts[ids[starts + offset] == word]
+    return starts
 
 
 def cleaned(prose: Prose, is_word: Callable[[str], bool]) -> Prose:
     """Undoes what copying did. A word that a line end broke is mended if the other text has it whole."""
     prose = prose.edited((*found.span(), "") for found in _APPARATUS.finditer(prose.text))
+    prose = prose.edited((*found.span(), "-") for found in _SOFT_LINE_END.finditer(prose.text))
     for step in (without_invisibles, characters.without_glyph_forms, without_lookalikes, characters.composed):
         prose = prose if prose.text.isascii() else step(prose)
-    return prose.edited(_mends(prose.text, is_word))
+    return prose.edited(
+        edit for word in _broken_words(prose.text) for edit in _mends(prose.text, word, is_word)
+    )
 
 
-def _mends(text: str, is_word: Callable[[str], bool]) -> Iterator[Edit]:
-    for hyphen in _LINE_END_HYPHEN.finditer(text):
-        head = _HEAD.search(text, max(0, hyphen.start() - 40), hyphen.start())
-        if head and is_word(plain(head[0] + hyphen[1])):
-            yield *hyphen.span(), ""
+def _broken_words(text: str) -> Iterator[list[tuple[int, int]]]:
+    """Each as the stretches of its pieces. In a narrow column there can be more than two."""
+    pieces: list[tuple[int, int]] = []
+    for hyphen in LINE_END_HYPHEN.finditer(text):
+        head, tail = _HEAD.match(text, 0, hyphen.start()), _TAIL.match(text, hyphen.end())
+        if head and tail:
+            if pieces[-1:] != [head.span(1)]:
+                yield pieces
+                pieces = [head.span(1)]
+            pieces.append(tail.span())
+    yield pieces
+
+
+def _mends(text: str, pieces: list[tuple[int, int]], is_word: Callable[[str], bool]) -> Iterator[Edit]:
+    first = 0
+    while first < len(pieces) - 1:
+        runs = (pieces[first : first + count] for count in range(_MOST_PIECES, 1, -1))
+        whole = next((run for run in runs if is_word(plain("".join(text[a:b] for a, b in run)))), [])
+        yield from ((left[1], right[0], "") for left, right in pairwise(whole))
+        first += len(whole) or 1
 
 
 def plain(word: str) -> str:
@@ -139,7 +171,3 @@ def punctuation(between: str) -> str:
     return "".join(
         _PUNCTUATION.findall(unicodedata.normalize("NFKC", between).replace("。", ".").replace("、", ","))
     )
-
-
-def negations(words: list[str]) -> int:
-    return sum(bool(_NEGATION.fullmatch(word)) for word in words)

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, computed_field
 
 from wmcore.report import Hidden, Report, Signature
 
@@ -33,6 +33,25 @@ class Change(BaseModel, frozen=True):
     """Whether this keeps the quote from being exact: it is undeclared, or declared but turns a few words round."""
 
 
+class Place(BaseModel, frozen=True):
+    """Where a reader finds the quote's start."""
+
+    line: int
+    """In the source's text, counted from 1."""
+    page: int | None = None
+    time: str = ""
+    """A subtitle's start, or the date of a message."""
+    sender: str = ""
+    """Of a message, or the speaker that a subtitle names."""
+    part: str = ""
+    """Such as a slide or a chapter."""
+
+
+class Piece(BaseModel, frozen=True):
+    start: int
+    end: int
+
+
 class Location(BaseModel, frozen=True):
     start: int
     end: int
@@ -44,6 +63,17 @@ class Location(BaseModel, frozen=True):
     changes: list[Change]
     occurrences: int
     """How many places in the source fit as well as this one."""
+    place: Place
+
+    def is_beside(self, change: Change) -> bool:
+        """Whether the change is a negation just before or after the quote, which leaves it out."""
+        return not change.alters and change.negation and (change.start < self.start or change.end > self.end)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def cut_negation(self) -> bool:
+        """The quote leaves out a negation that stands beside it. `changes` has the words."""
+        return any(map(self.is_beside, self.changes))
 
 
 class QuoteReport(BaseModel, frozen=True):
@@ -63,5 +93,9 @@ class QuoteReport(BaseModel, frozen=True):
     hidden: list[Hidden] = []
     """In the quote, and with offsets into it."""
     source_read_in_part: bool = False
+    sources_searched: int = 1
+    """If there were several and the quote is absent, `source` is empty."""
+    pieces: list[Piece] = []
+    """Where a story has the quote, inside its quotation marks. "She said" splits it into two."""
     report: Report | None = None
     """The check of the whole source."""

@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import PureWindowsPath
@@ -14,19 +14,27 @@ from wmcore.provenance import identity, trust
 from wmcore.provenance import wording as provenance
 from wmcore.provenance.quotes import wording as quote_wording
 from wmcore.provenance.quotes.report import QuoteReport
+from wmcore.provenance.quotes.story import StoryReport
 from wmcore.provenance.records.envelope import Envelope
 from wmcore.provenance.records.fingerprints import fingerprints
 from wmcore.provenance.records.record import (
     PAYLOAD_TYPE,
     Record,
+    RecordedCheck,
     RecordedHidden,
     RecordedKey,
+    RecordedQuotation,
     RecordedQuote,
+    RecordedSource,
     RecordedSpan,
+    Signing,
+    StoryRecord,
+    Subject,
     quote_sha256,
 )
-from wmcore.provenance.resaving import utf8
+from wmcore.provenance.resaving import text_sha256
 from wmcore.report import Report
+from wmcore.text.documents import Document
 
 if TYPE_CHECKING:
     from wmcore.keys.key import Key
@@ -40,27 +48,65 @@ class Recorder:
     ) -> None:
         self.signer = signer or identity.for_records()
         self._fingerprints = fingerprints(keys)
-        self._ignored = _sha256(utf8(ignore)) if ignore else None
+        self._ignored = text_sha256(ignore) if ignore else None
 
     def record(
         self, report: Report, text: str, file: bytes | None = None, quote: QuoteReport | None = None
     ) -> str:
         """One line of JSON. `text` is what the report's offsets index, and `file` what it was read from."""
-        payload = self._statement(_coarse(report), text, file, quote).model_dump_json().encode()
+        record = Record(
+            version=1,
+            **vars(self._signing()),
+            **vars(_subject(report.source, text_sha256(text), file)),
+            **vars(self._check(_coarse(report))),
+            quote=_recorded(quote) if quote else None,
+        )
+        return self._signed(record)
+
+    def record_story(
+        self,
+        checked: StoryReport,
+        story: Document,
+        file: bytes | None = None,
+        file_of: Callable[[str], bytes | None] = lambda _: None,
+    ) -> str:
+        """One line of JSON. `file` is what the story was read from, and `file_of` gives a source's by its name."""
+        said = quote_wording.describe_story(checked.quotations, bool(checked.unread))
+        record = StoryRecord(
+            version=2,
+            **vars(self._signing()),
+            **vars(_subject(story.source, text_sha256(story.prose.source), file)),
+            quotations=list(map(_quotation, checked.quotations, checked.source_of)),
+            sources=[
+                RecordedSource(
+                    **vars(_subject(source.name, source.text_sha256, file_of(source.name) or None)),
+                    check=self._check(_coarse(source.report)) if source.report else None,
+                )
+                for source in checked.sources
+            ],
+            unread=list(dict.fromkeys(_file_name(failure.source) for failure in checked.unread)),
+            label=said.label,
+            sentences=[said.headline, said.meaning, *said.cautions],
+        )
+        return self._signed(record)
+
+    def _signed(self, record: Record | StoryRecord) -> str:
+        payload = record.model_dump_json().encode()
         return Envelope.signed(PAYLOAD_TYPE, payload, self.signer).model_dump_json() + "\n"
 
-    def _statement(self, report: Report, text: str, file: bytes | None, quote: QuoteReport | None) -> Record:
+    def _signing(self) -> Signing:
+        return Signing(
+            detector=f"Watermark Lens {version('wmlens')}",
+            time=datetime.now(UTC).replace(microsecond=0),
+            certificates=trust.pem_of(*self.signer.chain),
+        )
+
+    def _check(self, report: Report) -> RecordedCheck:
         said = wording.describe(report)
         sentences = [said.headline, said.meaning, *said.cautions, said.chance]
         if report.signature.state != "unsigned":
             sentences.append(provenance.signature(report.signature).headline)
-        return Record(
-            version=1,
-            detector=f"Watermark Lens {version('wmlens')}",
-            time=datetime.now(UTC).replace(microsecond=0),
-            source=PureWindowsPath(report.source).name,  # This kind of path splits at either slash.
-            text_sha256=_sha256(utf8(text)),
-            file_sha256=None if file is None else _sha256(file),
+        return RecordedCheck(
             ignored_sha256=self._ignored,
             words=report.words,
             verdict=report.verdict,
@@ -77,9 +123,16 @@ class Recorder:
             signature=report.signature.state,
             label=provenance.summary(report),
             sentences=_without_folder(sentences),
-            quote=_recorded(quote) if quote else None,
-            certificates=trust.pem_of(*self.signer.chain),
         )
+
+
+def _subject(source: str, text_digest: str, file: bytes | None) -> Subject:
+    file_digest = None if file is None else hashlib.sha256(file).hexdigest()
+    return Subject(source=_file_name(source), text_sha256=text_digest, file_sha256=file_digest)
+
+
+def _file_name(source: str) -> str:
+    return PureWindowsPath(source).name  # This kind of path splits at either slash.
 
 
 def _recorded(result: QuoteReport) -> RecordedQuote:
@@ -94,13 +147,20 @@ def _recorded(result: QuoteReport) -> RecordedQuote:
     )
 
 
+def _quotation(result: QuoteReport, source: int | None) -> RecordedQuotation:
+    place = result.location.place.model_copy(update={"sender": ""}) if result.location else None
+    return RecordedQuotation(
+        **vars(_recorded(result)),
+        pieces=[(piece.start, piece.end) for piece in result.pieces],
+        source=source,
+        place=quote_wording.place_name(place) if place else "",
+        signature=result.signature.state,
+    )
+
+
 def _without_folder(sentences: list[str]) -> list[str]:
     """A damaged file is named by its path, which holds the user's login. A record is for handing on."""
     return [sentence.replace(str(data_dir()), "…") for sentence in sentences]
-
-
-def _sha256(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
 
 
 def _coarse(report: Report) -> Report:

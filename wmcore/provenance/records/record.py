@@ -1,11 +1,12 @@
 """What a record states. Users keep these for years: within a version, only add fields that have a default."""
 
 import hashlib
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import AwareDatetime, BaseModel
+from pydantic import AwareDatetime, BaseModel, model_validator
 
-VERSION = 1
+VERSION = 2
+"""The latest. A record of one text is still written as version 1, which every release reads."""
 PAYLOAD_TYPE = "application/vnd.wmlens.record+json"
 
 
@@ -46,16 +47,19 @@ class RecordedQuote(BaseModel, frozen=True):
     sentences: list[str]
 
 
-class Record(BaseModel, frozen=True):
-    version: Literal[1]
-    detector: str
-    time: AwareDatetime
-    """By the signer's own clock."""
+class Subject(BaseModel, frozen=True):
+    """A text that a record is about."""
+
     source: str
     """The file's name, without its folder."""
     text_sha256: str
     """Of the text in UTF-8; for a binary file, of the extracted text."""
     file_sha256: str | None
+
+
+class RecordedCheck(BaseModel, frozen=True):
+    """The check of one text for marks."""
+
     ignored_sha256: str | None
     """Of the text that the check was told to count for nothing."""
     words: int
@@ -74,15 +78,76 @@ class Record(BaseModel, frozen=True):
     label: str
     sentences: list[str]
     """What the detector said at the time."""
-    quote: RecordedQuote | None = None
-    """If a quote was checked against this text."""
+
+
+class Signing(BaseModel, frozen=True):
+    detector: str
+    time: AwareDatetime
+    """By the signer's own clock."""
     certificates: str
     """The signer's chain, as PEM."""
 
 
+class Record(Signing, RecordedCheck, Subject, frozen=True):
+    version: Literal[1]
+    quote: RecordedQuote | None = None
+    """If a quote was checked against this text."""
+
+    @property
+    def subjects(self) -> list[Subject]:
+        return [self]
+
+    @property
+    def quotes(self) -> list[RecordedQuote]:
+        return [self.quote] if self.quote else []
+
+
+class RecordedSource(Subject, frozen=True):
+    check: RecordedCheck | None
+    """None if it was not checked for marks, as a source that holds no quotation never is."""
+
+
+class RecordedQuotation(RecordedQuote, frozen=True):
+    pieces: list[tuple[int, int]]
+    """Where it stands in the story."""
+    source: int | None
+    """An index into the record's `sources`, where `start` and `end` apply."""
+    place: str
+    """It names no sender."""
+    signature: str
+    """The state of that source's C2PA signature."""
+
+
+class StoryRecord(Signing, Subject, frozen=True):
+    """Its subject is the story."""
+
+    version: Literal[2]
+    quotations: list[RecordedQuotation]
+    sources: list[RecordedSource]
+    """Every document that was searched, since "absent" rests on them all."""
+    unread: list[str]
+    """The names of what could not be read in full."""
+    label: str
+    sentences: list[str]
+
+    @model_validator(mode="after")
+    def _names_its_own_sources(self) -> Self:
+        if not all(each.source is None or 0 <= each.source < len(self.sources) for each in self.quotations):
+            raise ValueError("a quotation names a source that is not listed")
+        return self
+
+    @property
+    def subjects(self) -> list[Subject]:
+        return [self, *self.sources]
+
+    @property
+    def quotes(self) -> list[RecordedQuote]:
+        return list(self.quotations)
+
+
 class Verification(BaseModel, frozen=True):
     state: Literal["trusted", "unknown", "altered"]
-    record: Record | None = None
+    record: Record | StoryRecord | None = None
     """`None` if it was altered."""
     signer: str | None = None
     """Set only if the user trusts the certificate."""
@@ -91,6 +156,9 @@ class Verification(BaseModel, frozen=True):
     signer_fingerprint: str | None = None
     text: Literal["same", "resaved", "differs", "not_given"] = "not_given"
     """`resaved`: the same but for line ends or the encoding."""
+    same_sources: list[int] = []
+    """For a story's record: the indexes of its sources that were among the files given."""
+    same_story: bool = False
     quote: Literal["same", "differs", "not_given"] = "not_given"
     same_keys: dict[str, str] = {}
     """On the signer's machine: for keys of the record, the names of the keys at hand that are the same."""

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from cryptography.exceptions import UnsupportedAlgorithm
 
@@ -11,13 +11,22 @@ from wmcore.errors import WmlensError
 from wmcore.provenance import trust
 from wmcore.provenance.records import fingerprints
 from wmcore.provenance.records.envelope import Envelope
-from wmcore.provenance.records.record import PAYLOAD_TYPE, VERSION, Record, Verification, quote_sha256
+from wmcore.provenance.records.record import (
+    PAYLOAD_TYPE,
+    VERSION,
+    Record,
+    StoryRecord,
+    Subject,
+    Verification,
+    quote_sha256,
+)
 from wmcore.provenance.resaving import earlier_forms
 
 if TYPE_CHECKING:
     from wmcore.keys.key import Key
 
 Likeness = Literal["same", "resaved"]
+_CLOSEST_FIRST = ("same", "resaved", "differs")
 
 
 def verify(
@@ -28,24 +37,56 @@ def verify(
     quote: str | None = None,
 ) -> list[Verification]:
     """One result for each record in `content`. `texts` are the documents of `file`; either may be left out."""
-    digests = _digests(texts)
-    file_digest = None if file is None else hashlib.sha256(file).hexdigest()
+    return verify_files(content, [(texts, file)] if texts or file is not None else [], keys, quote)
+
+
+def verify_files(
+    content: str | bytes,
+    files: Iterable[tuple[Sequence[str], bytes | None]],
+    keys: Iterable["Key"] = (),
+    quote: str | None = None,
+) -> list[Verification]:
+    """Each of `files` is its documents' texts and its bytes. For a story, each must be the story or a source."""
+    given = [
+        _Given(_digests(texts), hashlib.sha256(data).hexdigest() if data else None) for texts, data in files
+    ]
     at_hand = fingerprints.fingerprints(keys) if fingerprints.has_secret() else {}
     names = {fingerprint: name for name, fingerprint in at_hand.items()}
 
     def compared(result: Verification) -> Verification:
         if (record := result.record) is None:
             return result
-        text: str = digests.get(record.text_sha256, "differs") if texts or file_digest else "not_given"
-        if file_digest and file_digest == record.file_sha256:
-            text = "same"  # Another release may extract a file's text a little differently.
-        same = {key.name: names[key.fingerprint] for key in record.keys if key.fingerprint in names}
-        quoted = "not_given"
-        if quote is not None:
-            quoted = "same" if record.quote and record.quote.sha256 == quote_sha256(quote) else "differs"
-        return result.model_copy(update={"text": text, "quote": quoted, "same_keys": same})
+        likeness = [[file.likeness(subject) for subject in record.subjects] for file in given]
+        # Each file counts for the subject that it is most like, and the least alike file decides.
+        best = [min(row, key=_CLOSEST_FIRST.index) for row in likeness]
+        decide = max if isinstance(record, StoryRecord) else min
+        matched = [any(each != "differs" for each in column) for column in zip(*likeness, strict=True)]
+        checks = [each.check for each in record.sources] if isinstance(record, StoryRecord) else [record]
+        used = [key for check in checks if check for key in check.keys]
+        quoted = quote is not None and any(each.sha256 == quote_sha256(quote) for each in record.quotes)
+        return result.model_copy(
+            update={
+                "text": decide(best, key=_CLOSEST_FIRST.index, default="not_given"),
+                "quote": "not_given" if quote is None else "same" if quoted else "differs",
+                "same_keys": {key.name: names[key.fingerprint] for key in used if key.fingerprint in names},
+                "same_story": isinstance(record, StoryRecord) and any(matched[:1]),
+                "same_sources": [index for index, same in enumerate(matched[1:]) if same],
+            }
+        )
 
     return [compared(_opened(envelope)) for envelope in _envelopes(content)]
+
+
+class _Given(NamedTuple):
+    texts: dict[str, Likeness]
+    """By their digests."""
+    file_sha256: str | None
+
+    def likeness(self, subject: Subject) -> str:
+        # Another release may extract a file's text a little differently.
+        if self.file_sha256 and self.file_sha256 == subject.file_sha256:
+            return "same"
+        return self.texts.get(subject.text_sha256, "differs")
 
 
 def _digests(texts: Sequence[str]) -> dict[str, Likeness]:
@@ -109,11 +150,11 @@ def _opened(envelope: Envelope) -> Verification:
     )
 
 
-def _record(fields: dict[str, Any]) -> Record:
+def _record(fields: dict[str, Any]) -> Record | StoryRecord:
     if isinstance(version := fields.get("version"), int) and version > VERSION:
         raise WmlensError(f"the record is of a later format, version {version}", "Update Watermark Lens.")
     try:
-        return Record.model_validate(fields)
+        return (StoryRecord if version == 2 else Record).model_validate(fields)
     except ValueError:
         raise WmlensError(
             "the record is signed, but is not in the format", "Ask its signer for a new one."

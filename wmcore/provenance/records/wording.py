@@ -4,8 +4,9 @@ from datetime import UTC
 
 from pydantic import BaseModel
 
-from wmcore.provenance.records.record import Verification
+from wmcore.provenance.records.record import Record, StoryRecord, Verification
 from wmcore.provenance.wording import Statement, signer_cautions
+from wmcore.wording import count
 
 _TEXTS = {
     "same": "The file is the one that was checked.",
@@ -42,18 +43,24 @@ def describe(verification: Verification) -> RecordWording:
         cautions.append(
             "Anyone can make such a record. Ask the signer for their certificate, and trust it first."
         )
-    if record.quote or verification.quote != "not_given":
+    if (isinstance(record, Record) and record.quote) or verification.quote != "not_given":
         cautions.append(_QUOTES[verification.quote])
     others = [
         name
         for name, same in (("file", verification.text), ("quote", verification.quote))
         if same == "differs"
     ]
-    stated = ["The check was told to leave some text out."] * bool(record.ignored_sha256)
+    if isinstance(record, StoryRecord):
+        files, checks = _story_files(verification, record), [source.check for source in record.sources]
+        stated = [f"Not read in full: {', '.join(record.unread)}."] * bool(record.unread)
+    else:
+        files, checks = _TEXTS[verification.text], [record]
+        stated = list(record.quote.sentences) if record.quote else []
+    ignoring = any(check and check.ignored_sha256 for check in checks)
     return RecordWording(
         record=Statement(
             label=label + "".join(f"; the {name} is not the one that was checked" for name in others),
-            headline=f"The record is as it was signed, by {who}. {_TEXTS[verification.text]}",
+            headline=f"The record is as it was signed, by {who}. {files}",
             meaning=f"It is dated {time}. That time is the signer's own claim, and so is the result: "
             "verifying does not repeat the check.",
             cautions=cautions,
@@ -62,6 +69,15 @@ def describe(verification: Verification) -> RecordWording:
             label=record.label,
             headline=" ".join(record.sentences[:1]),
             meaning=" ".join(record.sentences[1:]),
-            cautions=stated + (record.quote.sentences if record.quote else []),
+            cautions=["The check was told to leave some text out."] * ignoring + stated,
         ),
     )
+
+
+def _story_files(verification: Verification, record: StoryRecord) -> str:
+    if verification.text == "not_given":
+        return "The record holds no text. Give the story and its sources too, to confirm what it is about."
+    story = "is" if verification.same_story else "is not"
+    sources = f"{len(verification.same_sources):,} of its {count(len(record.sources), 'source')}"
+    other = " A file is neither the story nor one of its sources." * (verification.text == "differs")
+    return f"The story that was checked {story} among the files given. They hold {sources}.{other}"
