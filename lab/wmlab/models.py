@@ -6,6 +6,7 @@ import torch
 import transformers
 from huggingface_hub.errors import GatedRepoError
 
+from wmcore.arrays import Floats
 from wmcore.errors import WmlensError
 
 
@@ -34,6 +35,14 @@ def prompt_ids(tokenizer: Any, prompt: str, *, chat: bool = True) -> list[int]:
         text = tokenizer.apply_chat_template(asked, add_generation_prompt=True, tokenize=False)
         return list(tokenizer.encode(text, add_special_tokens=False))
     return list(tokenizer.encode(prompt))
+
+
+def read(model: Any, start: int, ids: list[int]) -> tuple[Floats, Floats]:
+    """What `Helper.read` gives, from transformers' own code, for a helper to be compared with."""
+    with torch.inference_mode():
+        logs = model(torch.tensor([[start, *ids[:-1]]]), use_cache=False).logits[0].log_softmax(-1)
+        chosen, entropies = logs[torch.arange(len(ids)), ids], -(logs.exp() * logs).sum(-1)
+    return chosen.double().numpy(), entropies.double().numpy()
 
 
 def room(model: Any) -> int:

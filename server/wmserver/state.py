@@ -39,6 +39,18 @@ def log_path() -> Path:
     return state_dir() / "daemon.log"
 
 
+def last_port() -> int:
+    """Where the last daemon listened, which a page that is still open will try. 0 if that is not known."""
+    try:
+        return int((state_dir() / "last-port").read_bytes()) % 65536
+    except (OSError, ValueError):
+        return 0
+
+
+def remember_port(port: int) -> None:
+    write_private(state_dir() / "last-port", str(port).encode())
+
+
 def make_state_dir() -> None:
     state_dir().mkdir(mode=0o700, parents=True, exist_ok=True)
 

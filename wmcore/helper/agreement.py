@@ -22,7 +22,7 @@ def compare(ours: tuple[Floats, Floats], original: tuple[Floats, Floats]) -> Agr
 
 def verify(helper: Helper, probe: Probe) -> Agreement:
     """Run the helper on this machine, and refuse it if it disagrees with the original."""
-    cure = "Export it again, or choose another model with --model."
+    cure = "Install it again, or choose another model with --model."
     try:
         original = np.array(probe.log_probabilities), np.array(probe.entropies)
         _ = helper.tokenizer

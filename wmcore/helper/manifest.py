@@ -8,11 +8,15 @@ from pydantic import BaseModel, Field, ValidationError
 
 from wmcore.errors import WmlensError
 
-FORMAT = 1
+DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+DEFAULT_DOWNLOAD_BYTES = 271_000_000
+FORMAT = 2
+"""The graph of format 2 gives logits. That of format 1, which is still read, gave only a summary of them."""
 BLOCK = 256
 """The most tokens that the graph reads at once."""
 MANIFEST, GRAPH, WEIGHTS, TOKENIZER = "helper.json", "graph.onnx", "weights.bin", "tokenizer.json"
 CONTENTS = (GRAPH, WEIGHTS, TOKENIZER)
+ATTACHMENT = "attachment.json"
 
 
 class Agreement(BaseModel):
@@ -43,6 +47,14 @@ class Manifest(_Versioned):
     probe: Probe
 
 
+class Attachment(BaseModel):
+    """Lies beside a helper that serves one key."""
+
+    key: str
+    is_writer: bool
+    """Whether the helper is the very model that writes with the key, and not a relative of it."""
+
+
 class DamagedHelper(WmlensError):
     def __init__(self, folder: Path, reason: str) -> None:
         super().__init__(
@@ -63,14 +75,23 @@ def read_manifest(folder: Path) -> Manifest:
     try:
         content = (folder / MANIFEST).read_bytes()
         version = _Versioned.model_validate_json(content).format
-        if version != FORMAT:
+        if not 1 <= version <= FORMAT:
             raise WmlensError(
-                f"the helper in {folder} has format {version}, and this release reads format {FORMAT}",
-                "Upgrade wmlens, or export the helper again with this release.",
+                f"the helper in {folder} has format {version}, and this release reads formats up to {FORMAT}",
+                "Upgrade wmlens, or install the helper again with this release.",
             )
         return Manifest.model_validate_json(content)
     except (OSError, ValidationError) as error:
         raise DamagedHelper(folder, f"{MANIFEST} cannot be read") from error
+
+
+def read_attachment(folder: Path) -> Attachment | None:
+    try:
+        return Attachment.model_validate_json((folder / ATTACHMENT).read_bytes())
+    except FileNotFoundError:
+        return None
+    except (OSError, ValidationError) as error:
+        raise DamagedHelper(folder, f"{ATTACHMENT} cannot be read") from error
 
 
 def check_files(folder: Path, manifest: Manifest) -> None:

@@ -1,39 +1,33 @@
-"""Running the helper. Nothing is loaded, onnxruntime included, until it is needed."""
+"""Reading with a helper. Nothing is loaded, onnxruntime included, until it is needed."""
 
-import os
-import threading
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from wmcore.arrays import Floats, Ints
 from wmcore.errors import WmlensError
+from wmcore.helper import store
 from wmcore.helper.manifest import (
     BLOCK,
-    GRAPH,
-    MANIFEST,
     TOKENIZER,
     DamagedHelper,
     Manifest,
     check_files,
+    read_attachment,
     read_manifest,
 )
 from wmcore.helper.reading import FAVOURITES, Opinion, summarise
-from wmcore.helper.store import helper_dir
+from wmcore.helper.sessions import session_for
 from wmcore.text.tokens import tokenizers
 from wmcore.text.tokens.encoding import Tokenizer
 
-__all__ = ["BLOCK", "Helper", "installed"]
-
-_LOADING = threading.Lock()
+__all__ = ["BLOCK", "Helper", "all_attached", "attached", "installed"]
 
 
 @dataclass(frozen=True)
 class Helper:
-    """An exported folder. Any number of threads may read with it; the process holds one session."""
+    """An exported folder. Any number of threads may read with it; the process loads it once."""
 
     folder: Path
 
@@ -42,11 +36,25 @@ class Helper:
         return read_manifest(self.folder)
 
     @property
+    def key(self) -> str | None:
+        """The name of the key that it is attached to."""
+        return attachment.key if (attachment := read_attachment(self.folder)) else None
+
+    @property
+    def is_writer(self) -> bool:
+        """Whether it is attached to a key, as the very model that writes with that key."""
+        return (attachment := read_attachment(self.folder)) is not None and attachment.is_writer
+
+    @property
     def tokenizer(self) -> Tokenizer:
         try:
             return tokenizers.load(str((self.folder / TOKENIZER).absolute()))
         except WmlensError as error:
             raise DamagedHelper(self.folder, f"{TOKENIZER} cannot be read") from error
+
+    def check_files(self) -> None:
+        """Raises if a file is missing or has changed."""
+        check_files(self.folder, self.manifest)
 
     def read(self, ids: Ints) -> tuple[Floats, Floats]:
         """Each token's log-probability, and the entropy of the law that it was drawn from, both in nats.
@@ -61,49 +69,22 @@ class Helper:
             raise ValueError(f"the helper reads at most {BLOCK} tokens at once, not {len(ids)}")
         ids = np.ascontiguousarray(ids, np.int64)
         if not len(ids):
-            return summarise(np.zeros((0, FAVOURITES)), ids)
-        return summarise(self._session().run(None, {"ids": ids})[0], ids)
-
-    def _session(self) -> Any:
-        try:
-            stamp = (self.folder / MANIFEST).stat()
-        except OSError as error:
-            raise DamagedHelper(self.folder, f"{MANIFEST} is missing") from error
-        with _LOADING:
-            return _open(self.folder, (stamp.st_ino, stamp.st_mtime_ns, os.getpid()))
+            return summarise(ids, np.zeros((0, FAVOURITES)))
+        return summarise(ids, *session_for(self.folder).run(None, {"ids": ids}))
 
 
 def installed() -> Helper | None:
-    return Helper(helper_dir()) if helper_dir().is_dir() else None
+    """The helper for every key that has none of its own."""
+    return _at(store.helper_dir())
 
 
-@lru_cache(maxsize=1)
-def _open(folder: Path, _version: tuple[int, ...]) -> Any:
-    """A new install, or a fork, changes `_version`."""
-    import onnxruntime
-
-    check_files(folder, read_manifest(folder))
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    options.log_severity_level = 4
-    # A plan for each length of input would hold memory for each.
-    options.enable_mem_pattern = False
-    options.intra_op_num_threads = _threads()
-    # Spinning would take the cores from the fast pass.
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    options.add_session_config_entry("session.model_external_initializers_file_folder_path", str(folder))
-    try:
-        from wmcore.helper.upgrade import graph_with_logits
-
-        return onnxruntime.InferenceSession(
-            graph_with_logits(folder / GRAPH), options, providers=["CPUExecutionProvider"]
-        )
-    except Exception as error:  # The library's errors share no narrower base class.
-        raise DamagedHelper(folder, f"onnxruntime {onnxruntime.__version__} cannot run it") from error
+def attached(key_name: str) -> Helper | None:
+    return _at(store.helper_dir(key_name))
 
 
-def _threads() -> int:
-    """onnxruntime does not read OMP_NUM_THREADS itself. 0 leaves the choice to it."""
-    wanted = os.environ.get("OMP_NUM_THREADS", "")
-    return int(wanted) if wanted.isdecimal() else 0
+def all_attached() -> list[Helper]:
+    return [Helper(folder) for folder in store.attached_dirs()]
+
+
+def _at(folder: Path) -> Helper | None:
+    return Helper(folder) if folder.is_dir() else None

@@ -24,20 +24,34 @@ class Opinion(NamedTuple):
     favourite_log_probabilities: Floats
 
 
-def summarise(logits: Array, ids: Ints) -> Opinion:
-    """`logits` has a row of float32 for each of `ids`."""
-    shape = len(ids), min(FAVOURITES, logits.shape[1])
+def summarise(ids: Ints, scores: Array, scales: Array | None = None, offsets: Array | None = None) -> Opinion:
+    """`scores` has a row for each of `ids`. A place's logits are its row times its scale, plus `offsets`."""
+    scores = np.ascontiguousarray(scores.reshape(len(ids), scores.shape[-1]), np.float32)
+    scales = np.ones(len(ids), np.float32) if scales is None else scales
+    offsets = np.zeros(scores.shape[1], np.float32) if offsets is None else offsets
+    if len(ids) and not 0 <= ids.min() <= ids.max() < len(offsets):
+        raise ValueError("a token is outside the model's vocabulary")
+    shape = len(ids), min(FAVOURITES, len(offsets))
     opinion = Opinion(np.empty(len(ids)), np.empty(len(ids)), np.zeros(shape, np.int64), np.empty(shape))
-    _summarise(np.ascontiguousarray(logits, np.float32), ids, *opinion)
+    _summarise(ids, (scores, scales, offsets), *opinion)
     return opinion
 
 
 @kernel
 def _summarise(
-    logits: Array, ids: Ints, chosen: Floats, entropies: Floats, best: Ints, best_logs: Floats
+    ids: Ints,
+    logits: tuple[Array, Array, Array],
+    chosen: Floats,
+    entropies: Floats,
+    best: Ints,
+    best_logs: Floats,
 ) -> None:
+    scores, scales, offsets = logits
+    row = np.empty_like(offsets)
     for place in range(len(ids)):
-        row, logs = logits[place], best_logs[place]
+        scale, logs = scales[place], best_logs[place]
+        for token in range(len(row)):
+            row[token] = scores[place, token] * scale + offsets[token]
         _find_best(row, best[place], logs)
         peak = np.float32(logs[0])
         total, weighted = _exponential_sums(row, peak)

@@ -1,25 +1,70 @@
-"""Where the helper is installed. A working one is replaced only by another that has been seen to work."""
+"""Where helpers are installed. A working one is replaced only by another that has been seen to work."""
 
+import hashlib
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from filelock import FileLock, Timeout
+
 from wmcore.errors import WmlensError
-from wmcore.helper.manifest import CONTENTS, MANIFEST, check_files, read_manifest
-from wmcore.home import data_dir
+from wmcore.helper.manifest import ATTACHMENT, CONTENTS, MANIFEST, Attachment, check_files, read_manifest
+from wmcore.home import cache_dir, data_dir
+
+_SCRATCH = ".helper-"
 
 
-def helper_dir() -> Path:
-    return data_dir() / "helper"
+def helper_dir(key: str | None = None) -> Path:
+    """Of the helper that is attached to the key of that name, or of the one for all other keys."""
+    if key is None:
+        return data_dir() / "helper"
+    return data_dir() / f"helper-{hashlib.sha256(key.encode(errors='replace')).hexdigest()[:16]}"
+
+
+def attached_dirs() -> list[Path]:
+    return sorted(data_dir().glob("helper-" + "[0-9a-f]" * 16))
+
+
+def stamp() -> tuple[tuple[str, int, int], ...]:
+    """Changes whenever any helper is installed, replaced or removed."""
+    stamps = []
+    for folder in (helper_dir(), *attached_dirs()):
+        with suppress(OSError):
+            status = folder.stat()
+            stamps.append((folder.name, status.st_ino, status.st_mtime_ns))
+    return tuple(stamps)
+
+
+@contextmanager
+def replacing(attachment: Attachment | None) -> Iterator[Path]:
+    """As `drafting`, for an installed helper. It first clears away what an interrupted install left."""
+    data_dir().mkdir(mode=0o700, parents=True, exist_ok=True)
+    cache_dir().mkdir(mode=0o700, parents=True, exist_ok=True)
+    lock = FileLock(cache_dir() / "helper.lock")
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        raise WmlensError("a helper is already being installed", "Wait for that to finish.") from None
+    try:
+        for left in data_dir().glob(f"{_SCRATCH}*"):
+            shutil.rmtree(left, ignore_errors=True)
+        with drafting(helper_dir(attachment.key if attachment else None)) as draft:
+            if attachment:
+                (draft / ATTACHMENT).write_text(attachment.model_dump_json(), encoding="utf-8")
+            yield draft
+    finally:
+        lock.release()
 
 
 @contextmanager
 def drafting(target: Path) -> Iterator[Path]:
     """An empty folder, which takes the place of `target` if the block ends well."""
     target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".helper-") as scratch:
+    with tempfile.TemporaryDirectory(
+        dir=target.parent, prefix=_SCRATCH, ignore_cleanup_errors=True
+    ) as scratch:
         draft, old = Path(scratch, "draft"), Path(scratch, "old")
         draft.mkdir()
         yield draft
@@ -44,6 +89,9 @@ def copy(source: Path, draft: Path) -> None:
         shutil.copyfile(source / name, draft / name)
 
 
-def remove() -> None:
-    with tempfile.TemporaryDirectory(dir=data_dir(), prefix=".helper-") as scratch:
-        helper_dir().rename(Path(scratch, "old"))
+def remove(folder: Path) -> None:
+    """It is moved aside first, so that no check meets half of it."""
+    with tempfile.TemporaryDirectory(
+        dir=folder.parent, prefix=_SCRATCH, ignore_cleanup_errors=True
+    ) as scratch:
+        folder.rename(Path(scratch, "old"))

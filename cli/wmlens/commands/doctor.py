@@ -91,18 +91,17 @@ def _keys() -> Iterator[Finding]:
 
 
 def _helper() -> Iterator[Finding]:
-    from wmcore.helper.manifest import check_files
-    from wmcore.helper.model import installed
+    from wmcore.helper.model import all_attached, installed
 
     if helper := installed():
-        check_files(helper.folder, helper.manifest)
+        helper.check_files()
         yield Finding("ok", "The helper model is installed, and whole.")
     else:
-        yield Finding(
-            "note",
-            "The helper model, which finds shorter passages, is absent.",
-            "See `wmlens helper --help`.",
-        )
+        absent = "The helper model, which finds shorter passages, is not installed."
+        yield Finding("note", absent, "Run `wmlens helper install`.")
+    for helper in all_attached():
+        helper.check_files()
+        yield Finding("ok", f"The key “{helper.key}” has a helper of its own, which is whole.")
 
 
 def _signatures() -> Iterator[Finding]:

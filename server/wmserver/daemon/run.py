@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import os
-import secrets
 import signal
 import socket
 import ssl
@@ -18,6 +17,7 @@ from filelock import FileLock, Timeout
 
 from wmcore.errors import WmlensError
 from wmserver import state
+from wmserver.daemon import tokens
 from wmserver.daemon.app import build_app
 from wmserver.daemon.context import Daemon
 from wmserver.state import IDLE_MINUTES, LOOPBACK, Address
@@ -38,7 +38,8 @@ def serve(
     """Be the daemon, and end the process afterwards. With `idle_minutes` 0, it never leaves by itself."""
 
     def open_sites() -> tuple[Daemon, list[Site]]:
-        listener = listen(port)
+        listener = listen(port or state.last_port())
+        state.remember_port(listener.getsockname()[1])
         daemon = Daemon(new_address(listener))
         return daemon, [Site(build_app(daemon), listener)]
 
@@ -80,7 +81,7 @@ def listen(port: int) -> socket.socket:
 
 
 def new_address(listener: socket.socket) -> Address:
-    return Address(listener.getsockname()[1], secrets.token_urlsafe(32), os.getpid())
+    return Address(listener.getsockname()[1], tokens.new_token(), os.getpid())
 
 
 async def _start(site: Site) -> web.AppRunner:
