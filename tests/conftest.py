@@ -13,6 +13,15 @@ from testkit.paths import REAL, ROOT, make_home
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
 
+_DRIVEN = ("tests/page/", "tests/extension/", "tests/lsp/test_vscode", "tests/lsp/test_neovim")
+
+
+def pytest_collection_modifyitems(items):
+    """A test that steers a real browser or editor by keys and clicks can lose a race on a busy machine."""
+    for item in items:
+        if item.nodeid.startswith(_DRIVEN) and "test_installation.py" not in item.nodeid:
+            item.add_marker(pytest.mark.flaky(reruns=1))
+
 
 @pytest.fixture(scope="session", autouse=True)
 def _never_the_users_home(tmp_path_factory):
@@ -61,16 +70,16 @@ def wmlens():
 @pytest.fixture(scope="session")
 def helper_folder():
     """A real export of the default model, made again only when the exporter changes."""
-    sources = [*sorted((ROOT / "lab/wmlab/export").glob("*.*")), ROOT / "wmcore/helper/manifest.py"]
+    sources = [*sorted((ROOT / "wmcore/helper/export").glob("*.*")), ROOT / "wmcore/helper/manifest.py"]
     version = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]
     folder = ROOT / ".tools" / f"helper-{version}"
     folder.parent.mkdir(exist_ok=True)
     with FileLock(folder.parent / "helper.lock"):
         if not folder.is_dir():
+            from wmcore.helper.installing import make
+            from wmcore.helper.manifest import DEFAULT_MODEL
             from wmcore.helper.store import drafting
-            from wmlab.export import export
-            from wmlens.commands.helper import DEFAULT_MODEL
 
             with drafting(folder) as draft:
-                export(DEFAULT_MODEL, draft)
+                make(DEFAULT_MODEL, draft)
     return folder

@@ -6,7 +6,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from wmserver.daemon import guard, problems
-from wmserver.daemon.api import checks, classes, control, files, keys, provenance, tabs
+from wmserver.daemon.api import checks, classes, control, files, helper, keys, provenance, tabs
 from wmserver.daemon.context import Daemon
 from wmserver.daemon.openapi import describe
 from wmserver.daemon.routes import Route
@@ -27,6 +27,7 @@ ROUTES: list[Route] = [
     *classes.ROUTES,
     *provenance.ROUTES,
     *keys.ROUTES,
+    *helper.ROUTES,
     *control.ROUTES,
     *tabs.ROUTES,
     Route("GET", "/v1/openapi.json", openapi, gives=dict),

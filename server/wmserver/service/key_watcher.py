@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from wmcore.checker import Checker
 from wmcore.errors import WmlensError
-from wmcore.helper.model import installed
+from wmcore.helper import store as helpers
 from wmcore.keys import catalogue, store
 from wmcore.text.tokens import tokenizers
 from wmserver.service.basis import digest
@@ -105,7 +105,7 @@ class KeyWatcher:
 
 
 def _stored() -> object:
-    return store.stamp(), installed() is not None
+    return store.stamp(), helpers.stamp()
 
 
 def _at_hand() -> list[bool]:
