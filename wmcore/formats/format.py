@@ -36,6 +36,15 @@ class CommandLine:
     """The words that the tokenizer or the model can follow, best first."""
 
 
+@dataclass(frozen=True)
+class Export:
+    """How to make an engine mark with a key."""
+
+    config: Fields
+    usage: str
+    """Where the configuration goes, and what clients can still do to avoid the mark."""
+
+
 class Format(ABC):
     """Each format's module has one subclass, and registry.py lists it."""
 
@@ -51,6 +60,9 @@ class Format(ABC):
     needs_own_field: ClassVar[bool] = False
     """Whether a configuration with none of them cannot be this engine's."""
     command_line: ClassVar[CommandLine | None] = None
+
+    engine: ClassVar[str] = ""
+    """The name under which `export` is offered, for an engine that marks by itself."""
 
     published_keys: ClassVar[tuple[PublishedKey, ...]] = ()
     published_secrets: ClassVar[tuple[int, ...]] = ()
@@ -75,6 +87,10 @@ class Format(ABC):
 
     def fresh_number(self, source: Random) -> int:
         return source.getrandbits(self.secret_bits) | 1
+
+    def export(self, settings: Params) -> Export:
+        """Only for a format with an `engine`. Raises `ValueError` for settings that the engine would refuse."""
+        raise NotImplementedError
 
     def with_files_read(self, params: Fields, read: Callable[[str], bytes] | None) -> Fields:
         """Puts in what the engine takes from other files. `read` is None where no file may be named."""

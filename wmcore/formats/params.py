@@ -73,6 +73,10 @@ class Params(BaseModel, ABC):
         """Whether anyone can know the secret. `known` holds the numbers that the engines publish."""
         return all(secret in known for secret in self.secrets())
 
+    def engine_fields(self, *names: str) -> dict[str, Any]:
+        """These fields, spelled out so that a later release's defaults cannot change the mark."""
+        return {name: getattr(self, name) for name in names}
+
     def __repr_args__(self) -> list[tuple[str, Any]]:
         return []
 

@@ -6,6 +6,13 @@ from wmcore.formats.params import Chance, Context, Count, Params, Unsigned, Unus
 from wmcore.formats.scheme import UNLIMITED
 
 
+def same_answers(two_keys: str) -> str:
+    return (
+        " With this key the engine gives the same answer whenever it gets the same prompt. For varied answers,"
+        f" make a key with --param algorithm={two_keys}."
+    )
+
+
 class PhiloxParams(Params):
     secret_fields = ("key",)
     context_field = "context_width"
@@ -18,6 +25,11 @@ class PhiloxParams(Params):
     deduplicate_contexts: Literal["single_turn", "none", "all"] = "single_turn"
     deduplicate_contexts_max_history: Count | None = 8192
     allow_target_only_watermarking: Unused = None
+
+    def config(self, *, two_keys: bool) -> dict[str, Any]:
+        """The algorithm, the key, and those other fields that were given or that the mark depends on."""
+        given = self.model_dump(exclude_unset=True, exclude={"alpha"})
+        return self.engine_fields("algorithm", "key", "context_width", *["alpha"] * two_keys) | given
 
     def scheme_fields(self, keys: tuple[int, ...]) -> dict[str, Any]:
         history = self.deduplicate_contexts_max_history or UNLIMITED

@@ -48,6 +48,10 @@ class Scheme(ABC):
     @abstractmethod
     def pivots(self, windows: Ints) -> Array: ...
 
+    def estimates(self, windows: Ints) -> Array:
+        """What a check scores: `pivots`, or quicker ones that have the same null and nearly always agree."""
+        return self.pivots(windows)
+
     def coins(self, windows: Ints) -> Hashes:
         """Names that are equal exactly when two windows give the generator the same input."""
         return digest(windows)

@@ -10,7 +10,7 @@ from numpy import uint32 as u32
 from pydantic import Field
 
 from wmcore.arrays import Array, Hashes, Ints, inline, kernel
-from wmcore.formats.format import CommandLine, Fields, Format
+from wmcore.formats.format import CommandLine, Export, Fields, Format
 from wmcore.formats.params import Context, Count, Params, Share, Unused
 from wmcore.formats.scheme import UNLIMITED, GumbelScheme, Scheme, seeded_coins
 from wmcore.formats.synthid import LayerKeys, MixedLayers, NgramLength, are_published_layers, fresh_layers
@@ -125,6 +125,7 @@ class SglangFormat(Format):
     command_line = CommandLine(
         "sglang", "--watermark-config", ("--tokenizer", "--model-path", "--model", "serve")
     )
+    engine = "sglang"
     published_secrets = (0x0123456789ABCDEF, 0xFEDCBA9876543210)
 
     def parse(self, params: Fields) -> Params:
@@ -141,4 +142,24 @@ class SglangFormat(Format):
             fresh_layers(source)
             if isinstance(settings, SglangSynthId)
             else {"key": source.randbytes(8).hex()}
+        )
+
+    def export(self, settings: Params) -> Export:
+        config = settings.model_dump(exclude_unset=True, exclude={"algorithm", "mixing_probability"})
+        if isinstance(settings, SglangGumbel):
+            config |= settings.engine_fields("context_window", *["mixing_probability"] * bool(settings.key_b))
+            if settings.context_window > 64:
+                raise ValueError("context_window is over 64")
+        else:
+            assert isinstance(settings, SglangSynthId)
+            config |= settings.engine_fields("ngram_len", "context_history_size")
+            if len(settings.keys) > 64 or len(set(settings.keys)) < len(settings.keys):
+                raise ValueError("keys has more than 64 layers, or one of them twice")
+            if settings.ngram_len > 17 or not 1 <= settings.context_history_size <= 2048:
+                raise ValueError("ngram_len is over 17, or context_history_size is not from 1 to 2048")
+        return Export(
+            config | {"default_enabled": True, "enforce_all": True},
+            f"Start SGLang with --enable-watermark --watermark-algorithm {settings.algorithm} --watermark-config FILE."
+            " It will refuse a request to leave the mark out, but it cannot mark at temperature 0, so fix the"
+            " temperature in the chat page.",
         )

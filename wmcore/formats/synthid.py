@@ -15,7 +15,8 @@ import numpy as np
 from pydantic import Field
 
 from wmcore.arrays import Array, Flags, Hashes, Ints, inline, kernel
-from wmcore.formats.format import Fields, Format, PublishedKey
+from wmcore.formats.format import Export, Fields, Format, PublishedKey
+from wmcore.formats.generation_config import generation_config
 from wmcore.formats.params import Count, DeviceParams, Params, Seed, Signed, Unused
 from wmcore.formats.scheme import Scheme
 from wmcore.laws.law import Null
@@ -181,6 +182,7 @@ class DeepMindSynthId(TransformersSynthId):
 class TransformersSynthIdFormat(Format):
     name = "transformers-synthid"
     sections = ("watermarking_config",)
+    engine = "transformers"
     published_keys = (
         PublishedKey("transformers SynthID example", {"ngram_len": 5, "keys": list(SYNTHID_KEYS[:9])}),
     )
@@ -191,6 +193,10 @@ class TransformersSynthIdFormat(Format):
 
     def stand_in_secret(self, params: Fields) -> Fields:
         return {"keys": [0]}
+
+    def export(self, settings: Params) -> Export:
+        table = ("sampling_table_size", "sampling_table_seed")
+        return generation_config(settings, "ngram_len", "keys", "context_history_size", *table)
 
     def fresh_secret(self, settings: Params, source: Random) -> Fields:
         return fresh_layers(source)

@@ -7,9 +7,9 @@ import numpy as np
 from numpy import uint64 as u64
 
 from wmcore.arrays import Array, Floats, Hashes, Ints, kernel
-from wmcore.formats.format import Fields, Format
+from wmcore.formats.format import Export, Fields, Format
 from wmcore.formats.params import Params, Unused
-from wmcore.formats.philox_engines import PhiloxParams
+from wmcore.formats.philox_engines import PhiloxParams, same_answers
 from wmcore.formats.scheme import GumbelScheme, Scheme
 from wmcore.rng.philox import high, low, philox
 
@@ -53,6 +53,7 @@ class TensorRtLlm(PhiloxParams):
 class TensorRtLlmFormat(Format):
     name = "tensorrt-llm"
     sections = ("watermark_config",)
+    engine = "tensorrt-llm"
     secret_bits = 64
 
     def parse(self, params: Fields) -> Params:
@@ -60,3 +61,15 @@ class TensorRtLlmFormat(Format):
 
     def stand_in_secret(self, params: Fields) -> Fields:
         return {"key": 0}
+
+    def export(self, settings: Params) -> Export:
+        assert isinstance(settings, TensorRtLlm)
+        if settings.context_width > 64:
+            raise ValueError("context_width is over 64")
+        config = settings.config(two_keys=settings.algorithm != "gumbel") | {"allow_request_opt_out": False}
+        return Export(
+            {"watermark_config": config},
+            "Give the inner fields to WatermarkConfig, or add the whole entry to the server's YAML options (JSON is"
+            " YAML). Requests cannot opt out, but greedy ones and beam search are not marked, so fix the temperature"
+            " in the chat page." + same_answers("gumbel_dual_key") * (settings.algorithm == "gumbel"),
+        )

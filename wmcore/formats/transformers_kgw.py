@@ -7,7 +7,8 @@ from typing import Literal
 import numpy as np
 
 from wmcore.arrays import Array, Hashes, Ints
-from wmcore.formats.format import Fields, Format, PublishedKey
+from wmcore.formats.format import Export, Fields, Format, PublishedKey
+from wmcore.formats.generation_config import generation_config
 from wmcore.formats.green import (
     HASH_TABLE,
     KGW_KEY,
@@ -63,6 +64,7 @@ class TransformersKgwFormat(Format):
     name = "transformers-kgw"
     sections = ("watermarking_config",)
     outer_fields = ("transformers_version", "eos_token_id")
+    engine = "transformers"
     published_secrets = (KGW_KEY,)
     published_keys = (
         PublishedKey("transformers default"),
@@ -75,3 +77,8 @@ class TransformersKgwFormat(Format):
 
     def parse(self, params: Fields) -> Params:
         return TransformersKgw.model_validate(params)
+
+    def export(self, settings: Params) -> Export:
+        return generation_config(
+            settings, "greenlist_ratio", "bias", "hashing_key", "seeding_scheme", "context_width"
+        )

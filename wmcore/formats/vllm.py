@@ -11,9 +11,9 @@ from numpy import uint64 as u64
 
 from wmcore.arrays import Array, Floats, Hashes, Ints, inline, kernel
 from wmcore.errors import WmlensError
-from wmcore.formats.format import CommandLine, Fields, Format, PublishedKey
+from wmcore.formats.format import CommandLine, Export, Fields, Format, PublishedKey
 from wmcore.formats.params import Params, Unused
-from wmcore.formats.philox_engines import PhiloxParams
+from wmcore.formats.philox_engines import PhiloxParams, same_answers
 from wmcore.formats.scheme import GumbelScheme, Scheme
 from wmcore.rng.philox import high, low, philox
 
@@ -68,6 +68,7 @@ class VllmFormat(Format):
     sections = ("watermark_config", "watermark-config")
     own_fields = ("key_file",)
     command_line = CommandLine("vllm", "--watermark-config", ("--tokenizer", "--model", "serve"))
+    engine = "vllm"
     published_secrets = (42,)
     published_keys = (PublishedKey("vLLM example", {"key": 42}),)
     secret_bits = 64
@@ -77,6 +78,16 @@ class VllmFormat(Format):
 
     def stand_in_secret(self, params: Fields) -> Fields:
         return {"key": 0}
+
+    def export(self, settings: Params) -> Export:
+        assert isinstance(settings, Vllm)
+        return Export(
+            settings.config(two_keys=settings.algorithm != "gumbel") | {"enforce": True},
+            'Start vLLM with --watermark-config "$(cat FILE)". It will ignore a request to leave the mark out, but it'
+            " cannot mark at temperature 0 or in beam search, so fix the temperature in the chat page."
+            + same_answers("dual_key_gumbel")
+            * (settings.algorithm == "gumbel"),
+        )
 
     def with_files_read(self, params: Fields, read: Callable[[str], bytes] | None) -> Fields:
         """vLLM can take its secret from a second file."""

@@ -7,11 +7,15 @@ from typing import Any
 from wmcore.errors import WmlensError
 from wmcore.keys.key import Key, checked, format_named
 
+DEFAULT_FORMAT = "vllm"
+"""Gumbel-max with one key leaves the most evidence in a chat answer (bench/default_key.py)."""
+
 
 def new_key(
     name: str, format: str, tokenizer: str, params: dict[str, Any], source: random.Random | None = None
 ) -> Key:
-    """Give a `source` only for a throwaway key that must be repeatable."""
+    """An empty `format` is the default kind. Give a `source` only for a throwaway key that must be repeatable."""
+    format = format or DEFAULT_FORMAT
     engine = format_named(format)
     params = {**engine.new_defaults, **params}
     settings = checked(format, engine.stand_in_secret(params) | params)

@@ -10,8 +10,9 @@ import yaml
 
 from wmcore.errors import WmlensError
 from wmcore.formats.registry import FORMATS
-from wmcore.keys.key import Key, checked, locate_tokenizer, parse_json, with_files_read
-from wmcore.text.tokens.tokenizers import model_width
+from wmcore.keys.key import Key, checked, parse_json, with_files_read
+from wmcore.text.tokens.locating import locate_tokenizer
+from wmcore.text.tokens.sources import model_width
 
 _SECTIONS = {
     section: [name for name, each in FORMATS.items() if section in each.sections]
@@ -33,7 +34,13 @@ class Ambiguous(WmlensError):
 
 
 def import_key(
-    content: str | bytes, *, name: str, tokenizer: str = "", format: str = "", folder: Path | None = None
+    content: str | bytes,
+    *,
+    name: str,
+    tokenizer: str = "",
+    fallback_tokenizer: str = "",
+    format: str = "",
+    folder: Path | None = None,
 ) -> Key:
     """`content` is JSON, YAML, or a server's command line.
 
@@ -65,7 +72,7 @@ def import_key(
         and any((folder / file).exists() for file in ("tokenizer.json", "vocab.json"))
     ):
         tokenizer = str(folder.resolve())
-    if not (tokenizer := tokenizer or locate_tokenizer(str(model), folder)):
+    if not (tokenizer := tokenizer or locate_tokenizer(str(model) or fallback_tokenizer, folder)):
         raise WmlensError(
             "the configuration does not say which model it is for", "Name the model's tokenizer."
         )

@@ -1,8 +1,10 @@
 """A key file. No message from here shows a parameter's value, which could be the secret."""
 
 import json
+import re
 from collections import Counter
 from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,10 +14,17 @@ from wmcore.errors import WmlensError
 from wmcore.formats.format import Format
 from wmcore.formats.params import Params
 from wmcore.formats.registry import FORMATS, PUBLISHED_SECRETS
-from wmcore.text.tokens.tokenizers import HUB_NAME
+from wmcore.keys import packing
+from wmcore.text.tokens.locating import locate_tokenizer
+from wmcore.text.tokens.tokenizers import HUB_NAME, WHAT_TO_GIVE
 
-MAX_KEY_BYTES = 1_000_000
+MAX_KEY_BYTES = 40_000_000
+"""With the tokenizer inside. Gemma's, the largest in use, makes a file of 7 MB."""
+MAX_CONFIG_BYTES = 1_000_000
+PACKED = "tokenizer_files"
 _FIELDS = ("name", "format", "tokenizer", "params")
+_CHOICE = re.compile(r"[A-Za-z_-]{1,30}\d?|\d{1,2}")
+"""What can be the name of a variant, and cannot be a secret."""
 _SHAPE = 'A key is {"name": ..., "format": ..., "tokenizer": ..., "params": {...}}.'
 
 
@@ -26,6 +35,8 @@ class Key:
     tokenizer: str
     """A name on the hub, or an absolute path. Empty for a publicly detectable key."""
     params: dict[str, Any] = field(default_factory=dict, repr=False, hash=False)
+    retired: str = ""
+    """The day from which the key marks no more, as YYYY-MM-DD. It is still checked."""
     settings: Params = field(init=False, repr=False, compare=False)
     """`params`, checked and with the engine's defaults."""
 
@@ -37,8 +48,11 @@ class Key:
         if not format_named(self.format).needs_tokenizer:
             object.__setattr__(self, "tokenizer", "")
         elif not (Path(self.tokenizer).is_absolute() or HUB_NAME.fullmatch(self.tokenizer)):
-            cure = "Give a name on the Hugging Face Hub, or the path of a tokenizer.json."
-            raise WmlensError(f"there is no tokenizer at {self.tokenizer!r}", cure)
+            raise WmlensError(f"there is no tokenizer at {self.tokenizer!r}", WHAT_TO_GIVE)
+        try:
+            date.fromisoformat(self.retired or "2000-01-01")
+        except (ValueError, TypeError):
+            raise WmlensError("the key's field 'retired' is not a date", "Write it as YYYY-MM-DD.") from None
         object.__setattr__(self, "settings", checked(self.format, self.params))
 
     @property
@@ -46,10 +60,16 @@ class Key:
         """Whether the secret is an engine's default or stands in its documentation."""
         return self.settings.is_published(PUBLISHED_SECRETS)
 
+    def require_active(self) -> None:
+        """For all that is about to mark with this key."""
+        if self.retired:
+            cure = "Make a new key with `wmlens keys new`, or bring this one back with `wmlens keys retire --undo`."
+            raise WmlensError(f"the key {self.name!r} was retired on {self.retired}, and marks no more", cure)
+
     @classmethod
     def load(cls, path: str | Path) -> Self:
         path = Path(path)
-        content = read_small(path)
+        content = read_small(path, MAX_KEY_BYTES)
         try:
             return cls.from_json(content, path.parent)
         except WmlensError as error:
@@ -69,17 +89,28 @@ class Key:
             )
         if any(fields.get("format") == name for name, each in FORMATS.items() if not each.needs_tokenizer):
             fields["tokenizer"] = ""
-        if unknown := sorted(fields.keys() - set(_FIELDS)):
+        if unknown := sorted(fields.keys() - {*_FIELDS, "retired", PACKED}):
             raise WmlensError(f"a key has no field {unknown[0]!r}", _SHAPE)
         for name, kind in zip(_FIELDS, (str, str, str, dict), strict=True):
             if not isinstance(fields.get(name), kind):
                 raise WmlensError(f"the key's {name} is missing or of the wrong type", _SHAPE)
         params = with_files_read(format_named(fields["format"]), fields["params"], folder)
-        return cls(fields["name"], fields["format"], locate_tokenizer(fields["tokenizer"], folder), params)
+        is_packed = PACKED in fields
+        tokenizer = (
+            str(packing.unpack(fields[PACKED]))
+            if is_packed
+            else locate_tokenizer(fields["tokenizer"], folder)
+        )
+        return cls(fields["name"], fields["format"], tokenizer, params, fields.get("retired") or "")
 
-    def to_json(self, *, secret: bool) -> str:
+    def to_json(self, *, secret: bool, with_tokenizer: bool = False) -> str:
+        """`with_tokenizer` puts the tokenizer's files inside, so that the key works on any machine, offline."""
         params = self.params if secret else FORMATS[self.format].without_secret(self.params, self.settings)
         fields = dict(zip(_FIELDS, (self.name, self.format, self.tokenizer, params), strict=True))
+        fields |= {"retired": self.retired} if self.retired else {}
+        if with_tokenizer and self.tokenizer:
+            named = "(in this file)" if Path(self.tokenizer).is_absolute() else self.tokenizer
+            fields |= {"tokenizer": named, PACKED: packing.pack(self.tokenizer)}
         return json.dumps(fields, indent=2, ensure_ascii=False) + "\n"
 
 
@@ -109,19 +140,23 @@ def _problem(problem: dict[str, Any]) -> str:
     name = problem["loc"][0]
     if problem["type"] == "extra_forbidden":
         return f"unknown parameter {name!r}"
+    if problem["type"] == "literal_error" and _CHOICE.fullmatch(str(problem["input"])):
+        return f"parameter {name!r} is {problem['input']!r}, which is not covered (it {message})"
     return f"parameter {name!r} " + (
         "is required" if problem["type"] == "missing" else f"is wrong ({message})"
     )
 
 
-def read_small(path: Path) -> bytes:
+def read_small(path: Path, limit: int = MAX_CONFIG_BYTES) -> bytes:
     try:
         with path.open("rb") as file:
-            content = file.read(MAX_KEY_BYTES + 1)
+            content = file.read(limit + 1)
     except OSError as error:
         raise WmlensError(f"{path} cannot be read ({error.strerror})", "Check the path.") from None
-    if len(content) > MAX_KEY_BYTES:
-        raise WmlensError(f"{path} is over 1 MB, too large for a key", "Check the path.")
+    if len(content) > limit:
+        raise WmlensError(
+            f"{path} is over {limit // 10**6} MB, too large for a key or a configuration", "Check the path."
+        )
     return content
 
 
@@ -143,15 +178,6 @@ def parse_json(content: str | bytes) -> dict[str, Any]:
     if not isinstance(fields, dict):
         raise WmlensError("not a JSON object", _SHAPE)
     return fields
-
-
-def locate_tokenizer(name: str, folder: Path | None) -> str:
-    """A path if there is such a file, or if it cannot be a name on the hub."""
-    if folder is None or not name:
-        return name
-    path = folder / Path(name).expanduser()
-    on_hub = HUB_NAME.fullmatch(name) and not name.endswith(".json")
-    return name if on_hub and not path.exists() else str(path.resolve())
 
 
 def with_files_read(format: Format, params: dict[str, Any], folder: Path | None) -> dict[str, Any]:

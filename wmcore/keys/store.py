@@ -3,6 +3,8 @@
 import hashlib
 import re
 from dataclasses import replace as changed
+from datetime import date
+from itertools import chain, count
 from pathlib import Path
 
 from wmcore.errors import WmlensError
@@ -14,7 +16,9 @@ from wmcore.text.tokens import tokenizers
 
 class NameTaken(WmlensError):
     def __init__(self, name: str) -> None:
-        super().__init__(f"you already have a key named {name!r}", "Choose another name, or remove that key.")
+        super().__init__(
+            f"you already have a key named {name!r}", "Choose another name, or replace that key."
+        )
 
 
 def folder() -> Path:
@@ -71,7 +75,7 @@ def _paths_of(name: str) -> list[Path]:
 
 
 def _missing(name: str) -> WmlensError:
-    return WmlensError(f"you have no key named {name!r}", "`wmlens keys list` shows your keys.")
+    return WmlensError(f"you have no key named {name!r}", "Check the name against the list of your keys.")
 
 
 def get(name: str) -> Key:
@@ -92,6 +96,19 @@ def add(key: Key, *, replace: bool = False) -> None:
         raise NameTaken(key.name) from None
 
 
+def retire(name: str, *, undo: bool = False) -> Key:
+    key = get(name)
+    key = changed(key, retired="" if undo else key.retired or date.today().isoformat())
+    add(key, replace=True)
+    return key
+
+
+def free_name(wanted: str) -> str:
+    """`wanted`, or that with the first number that no key has."""
+    taken = {entry.name for entry in _read_all().values()}
+    return next(name for name in chain([wanted], (f"{wanted} {n}" for n in count(2))) if name not in taken)
+
+
 def remove(name: str) -> None:
     if not (paths := _paths_of(name)):
         raise _missing(name)
@@ -101,15 +118,11 @@ def remove(name: str) -> None:
 
 def _kept(tokenizer: str) -> str:
     """Copies a tokenizer that is on disk, so that the key outlives the folder that it came from."""
-    source = Path(tokenizer)
-    if not source.is_absolute():
+    if not Path(tokenizer).is_absolute():
         return tokenizer
-    paths = (
-        {name: source / name for name in tokenizers.FILES}
-        if source.is_dir()
-        else {tokenizers.FILES[0]: source}
-    )
-    contents = {name: path.read_bytes() for name, path in paths.items() if path.exists()}
+    if Path(tokenizer).parent == folder() / "tokenizers":
+        return Path(tokenizer).relative_to(folder()).as_posix()
+    contents = tokenizers.files_of(tokenizer)
     copy = Path("tokenizers", hashlib.sha256(b"".join(contents.values())).hexdigest()[:16])
     folder().mkdir(mode=0o700, parents=True, exist_ok=True)
     for name, content in contents.items():

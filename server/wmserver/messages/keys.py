@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import Field
 
 from wmcore.report import NotChecked
+from wmcore.text.limits import MAX_FILE_BYTES
 from wmcore.wording import Vendor
 from wmserver.service.messages import Message, Request, Text
 
@@ -14,6 +15,8 @@ class KeySummary(Message):
     format: str
     tokenizer: str
     published: bool
+    retired: str = ""
+    """The day from which the key marks no more, or empty. A retired key is still checked."""
 
 
 class RemoteSummary(Message):
@@ -40,23 +43,31 @@ class KeyList(Message):
 
 
 class KeyRequest(Request):
-    content: Text = Field(repr=False, max_length=1_000_000)
+    content: Text = Field(repr=False, max_length=MAX_FILE_BYTES)
     """A key file, or an engine's own configuration: JSON, YAML or the server's command line."""
     name: Text = ""
     tokenizer: Text = ""
-    """The model's name on the Hugging Face Hub, or an absolute path. Like `name`, it overrides the content's."""
+    """A name on the Hugging Face Hub, ollama:NAME, or an absolute path. Like `name`, it overrides the content's."""
+    fallback_tokenizer: Text = ""
+    """The same, used only if the content names no model, or a path that this machine does not have."""
     format: Text = ""
     """The engine, where several take this configuration: one of a refusal's `choices`."""
     replace: bool = False
 
 
+class RemoveRequest(Request):
+    name: Text
+
+
 class IdentifyRequest(KeyRequest):
-    content: Text = Field("", repr=False, max_length=1_000_000)
+    content: Text = Field("", repr=False, max_length=MAX_FILE_BYTES)
     """As for adding a key. If it is empty, `name` names a stored key."""
     sample: Text
     """Text that is known to carry the key's mark."""
     save: bool = False
     """Store the completed key, if the sample shows its mark."""
+    keep: bool = False
+    """With `save`: leave a stored key as it is, and store the completed one under a name of its own."""
 
 
 class Identified(Message):

@@ -3,18 +3,17 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 
 import numpy as np
-import tokenizers
 
 from wmcore.arrays import Array, Floats, Ints
+from wmcore.text.tokens.engines import Engine
+from wmcore.text.tokens.families import Family, family_of
 
 _PIECE = 1 << 15
-"""Characters encoded at a time: the library keeps about 100 bytes for each while it works."""
+"""Characters encoded at a time: an engine keeps about 100 bytes for each while it works."""
 _MARGIN = 256
 """Characters read on either side of a piece, so that its edges are tokenized as in the whole text."""
-_PIECES_AT_ONCE = 8
 
 _SEAMS = ((re.compile(r"(?<=[.!?])\s|(?<=[。！？])"), 6.0), (re.compile(r"\n+"), 20.0))
 _WHOLE_TEXT = 100.0
@@ -39,40 +38,54 @@ class Tokens:
 
 
 class Tokenizer:
-    def __init__(self, engine: tokenizers.Tokenizer, model_width: int | None) -> None:
-        engine.no_truncation()
-        engine.no_padding()
+    def __init__(self, engine: Engine, model_width: int | None) -> None:
         self._engine = engine
-        self.base_size: int = engine.get_vocab_size(with_added_tokens=False)
-        self.size: int = max(self.base_size, max(engine.get_added_tokens_decoder(), default=0) + 1)
-        self.model_width = model_width
+        self.base_size, self.size = engine.base_size, engine.size
+        self.model_width = model_width if model_width and self.could_be_width(model_width) else None
         """The width of the model's logits, if its configuration came with the tokenizer."""
+
+    def could_be_width(self, width: int) -> bool:
+        return self.base_size <= width <= max(1.1 * self.size, self.size + 4096)
+
+    @cached_property
+    def family(self) -> Family | None:
+        return family_of(self._engine.bytes_of, self.size)
 
     @property
     def widths(self) -> list[int]:
         """The plausible values of `vocab_size`, likeliest first."""
-        padded = [] if self.model_width else [-(-self.size // step) * step for step in (64, 128)]
-        # OPT has RoBERTa's tokenizer, and wider logits.
-        borrowed = [50272] if self.size == 50265 else []
-        return list(dict.fromkeys([self.model_width or self.size, self.size, *borrowed, *padded]))
+        if self.model_width:
+            # OPT has RoBERTa's tokenizer, and wider logits.
+            borrowed = [50272] if self.size == 50265 else []
+            return list(dict.fromkeys([self.model_width, self.size, *borrowed]))
+        known = [width for width in self.family.widths if width >= self.base_size] if self.family else []
+        padded = [-(-self.size // step) * step for step in (64, 128)]
+        return list(dict.fromkeys([*known, self.size, *padded]))
+
+    @cached_property
+    def token_bytes(self) -> list[bytes]:
+        """What each token stands for, by its id."""
+        return list(map(self._engine.bytes_of, range(self.size)))
+
+    @cached_property
+    def ids_by_bytes(self) -> dict[bytes, int]:
+        """Of two tokens with the same bytes it has the later, since the earlier is only a fallback."""
+        return {raw: id for id, raw in enumerate(self.token_bytes) if raw}
 
     def encode(self, text: str) -> Tokens:
         """With no special tokens added."""
-        ids, bounds = [np.zeros(0, np.int64)], [np.zeros((0, 2), np.int32)]
-        starts = range(0, len(text), _PIECE)
-        for first in range(0, len(starts), _PIECES_AT_ONCE):
-            batch = starts[first : first + _PIECES_AT_ONCE]
-            pieces = [text[max(0, start - _MARGIN) : start + _PIECE + _MARGIN] for start in batch]
-            for start, piece in zip(
-                batch, self._engine.encode_batch(pieces, add_special_tokens=False), strict=True
-            ):
-                offsets = np.fromiter(chain.from_iterable(piece.offsets), np.int32, 2 * len(piece))
-                offsets = offsets.reshape(-1, 2) + max(0, start - _MARGIN)
-                last = start + _PIECE >= len(text)
-                own = (offsets[:, 0] >= start) & (last | (offsets[:, 0] < start + _PIECE))
-                ids.append(np.array(piece.ids, np.int64)[own])
-                bounds.append(offsets[own])
+        if len(text) <= _PIECE:
+            return Tokens(text, *self._engine.encode(text))
+        ids, bounds = [], []
+        for start in range(0, len(text), _PIECE):
+            first = max(0, start - _MARGIN)
+            its_ids, offsets = self._engine.encode(text[first : start + _PIECE + _MARGIN])
+            offsets += first
+            last = start + _PIECE >= len(text)
+            own = (offsets[:, 0] >= start) & (last | (offsets[:, 0] < start + _PIECE))
+            ids.append(its_ids[own])
+            bounds.append(offsets[own])
         return Tokens(text, np.concatenate(ids), np.concatenate(bounds))
 
     def encode_each(self, texts: list[str]) -> list[list[int]]:
-        return [piece.ids for piece in self._engine.encode_batch_fast(texts, add_special_tokens=False)]
+        return self._engine.encode_each(texts)

@@ -1,6 +1,7 @@
 """Listing, adding, identifying and removing keys. A secret goes in, and never comes out."""
 
 import asyncio
+from dataclasses import replace as changed
 
 from aiohttp import web
 
@@ -10,12 +11,21 @@ from wmcore.check.running import Progress
 from wmcore.errors import WmlensError
 from wmcore.keys import catalogue, store
 from wmcore.keys.importing import import_key
-from wmcore.keys.key import Key, parse_json
+from wmcore.keys.key import PACKED, Key, parse_json
+from wmcore.text.tokens.locating import is_reachable, locate_tokenizer
 from wmcore.wording import VENDORS
 from wmserver.daemon.context import Daemon
 from wmserver.daemon.routes import Route, read_message, reply
 from wmserver.messages.control import Done
-from wmserver.messages.keys import Identified, IdentifyRequest, KeyList, KeyRequest, KeySummary, RemoteSummary
+from wmserver.messages.keys import (
+    Identified,
+    IdentifyRequest,
+    KeyList,
+    KeyRequest,
+    KeySummary,
+    RemoteSummary,
+    RemoveRequest,
+)
 from wmserver.service.messages import Refusal
 from wmserver.service.remotes import store as remotes
 
@@ -56,11 +66,18 @@ async def identify_key(daemon: Daemon, request: web.Request) -> web.Response:
         return identify(key, [asked.sample], progress=progress)
 
     found = await daemon.queues.run("slow", search)
-    if found.key and asked.save:
-        await _store(found.key, replace=is_stored or asked.replace)
+    key = found.key
+    if key and asked.save and is_stored and asked.keep:
+        if found.changed:
+            key = changed(
+                key, name=await asyncio.to_thread(store.free_name, f"{key.name[:180]} (identified)")
+            )
+            await _store(key, replace=False)
+    elif key and asked.save:
+        await _store(key, replace=is_stored or asked.replace)
     return reply(
         Identified(
-            key=_summary(found.key) if found.key else None,
+            key=_summary(key) if key else None,
             log10_p=found.log10_p,
             guesses=found.guesses,
             changed=found.changed,
@@ -71,8 +88,17 @@ async def identify_key(daemon: Daemon, request: web.Request) -> web.Response:
 
 async def remove_key(daemon: Daemon, request: web.Request) -> web.Response:
     """Delete one of the user's keys."""
+    return await _remove(request.match_info["name"])
+
+
+async def remove_named_key(daemon: Daemon, request: web.Request) -> web.Response:
+    """Delete one of the user's keys, also one whose name cannot stand in a path, such as two dots."""
+    return await _remove((await read_message(request, RemoveRequest)).name)
+
+
+async def _remove(name: str) -> web.Response:
     try:
-        await asyncio.to_thread(store.remove, request.match_info["name"])
+        await asyncio.to_thread(store.remove, name)
     except WmlensError as error:
         raise Refusal(404, error.cause, error.cure) from None
     return reply(Done())
@@ -94,16 +120,33 @@ def _remotes() -> list[RemoteSummary]:
 
 
 def _summary(key: Key) -> KeySummary:
-    return KeySummary(name=key.name, format=key.format, tokenizer=key.tokenizer, published=key.published)
+    return KeySummary(
+        name=key.name,
+        format=key.format,
+        tokenizer=key.tokenizer,
+        published=key.published,
+        retired=key.retired,
+    )
 
 
 def _key_of(asked: KeyRequest) -> Key:
     content = asked.content.strip("\ufeff \t\r\n")
     fields = parse_json(content) if content.startswith("{") else {}
-    if "format" in fields:
-        given = {"name": asked.name, "tokenizer": asked.tokenizer}
-        return Key.from_dict(fields | {field: value for field, value in given.items() if value})
-    return import_key(content, name=asked.name or "imported", tokenizer=asked.tokenizer, format=asked.format)
+    if "format" not in fields:
+        return import_key(
+            content,
+            name=asked.name or "imported",
+            tokenizer=locate_tokenizer(asked.tokenizer, None),
+            fallback_tokenizer=asked.fallback_tokenizer,
+            format=asked.format,
+        )
+    fields |= {"name": asked.name} if asked.name else {}
+    if asked.tokenizer:
+        fields.pop(PACKED, None)
+    named = fields.get("tokenizer")
+    tokenizer = asked.tokenizer or (named if isinstance(named, str) and is_reachable(named, None) else "")
+    tokenizer = tokenizer or asked.fallback_tokenizer
+    return Key.from_dict(fields | ({"tokenizer": tokenizer} if tokenizer else {}))
 
 
 async def _store(key: Key, *, replace: bool) -> None:
@@ -117,6 +160,7 @@ ROUTES = [
     Route("GET", "/v1/keys", list_keys, gives=KeyList),
     Route("POST", "/v1/keys", add_key, KeyRequest, KeySummary),
     Route("POST", "/v1/keys/identify", identify_key, IdentifyRequest, Identified),
+    Route("POST", "/v1/keys/remove", remove_named_key, RemoveRequest, Done),
     Route("DELETE", "/v1/keys/{name}", remove_key, gives=Done),
     Route("POST", "/v1/catalogue/fetch", fetch_catalogue, gives=Done),
 ]
