@@ -15,6 +15,12 @@ from wmcore.laws.green_list import GreenList
 from wmcore.laws.gumbel import Gumbel
 from wmcore.text.tokens import tokenizers
 
+FREE_OPENING = 10.0
+"""A reply's first tokens are drawn without the key, until their chance together is below e to the minus this.
+
+A key can answer one prompt with the same words every time. This way, two replies part within their first words.
+"""
+
 
 @dataclass(frozen=True)
 class Step:
@@ -27,19 +33,22 @@ class Step:
     chances: Floats
     offset: int = 0
     """Drawn at random for each reply: where in a key sequence it starts."""
+    surprise: float = math.inf
+    """Minus the logarithm of the reply's chance so far. The default leaves no free opening."""
 
     @property
     def reply(self) -> Ints:
         return self.ids[len(self.ids) - self.written :]
 
 
-def scheme_of(key: Key, width: int) -> Scheme | KeySequence:
+def scheme_of(key: Key, width: int | None = None) -> Scheme | KeySequence:
     """What the key leaves out is settled as one of the detector's own guesses: the CPU, and the model's width."""
+    key.require_active()
     if not key.tokenizer:
         cure = "Use `wmlens mark` or `wmlab.marking.mark`, which can take words back and try again."
         raise WmlensError(f"a {key.format} mark cannot be made one token at a time", cure)
     widths = tokenizers.load(key.tokenizer).widths
-    options = key.settings.settle([width] if width in widths else widths)
+    options = key.settings.settle([width] if width and width in widths else widths)
     _, settings = min(options, key=lambda option: option[0].get("rng", "cpu") != "cpu")
     scheme = settings.schemes()[0]
     assert isinstance(scheme, Scheme | KeySequence)
@@ -58,6 +67,8 @@ def is_hard(scheme: Scheme | KeySequence) -> bool:
 
 def marked(scheme: Scheme | KeySequence, step: Step, random: np.random.Generator) -> Floats:
     """The chances of `step.tokens` under the mark."""
+    if step.surprise < FREE_OPENING and not is_hard(scheme):
+        return step.chances
     if scheme.vocab_size and (unknown := step.tokens >= scheme.vocab_size).any():
         # The key has no pivot for these, so they keep their chances.
         chances, known = step.chances.copy(), step.chances[~unknown]

@@ -41,6 +41,7 @@ def command(
 
     require_lab("marking text")
     key = lab_options.load_key(key_name)
+    key.require_active()
     checker = Checker([key], helper=False)
     if sign:
         sign_text("A trial, so that a missing identity or library shows before the model has written.")

@@ -1,11 +1,9 @@
-"""From a model's logits to the few tokens that it may write next."""
+"""Sampling from a tensor of logits."""
 
-from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from wmcore.arrays import Floats, Ints
+from wmcore.marking import sampling
 
 PLAIN_GENERATION: dict[str, Any] = {
     "num_beams": 1,
@@ -18,23 +16,11 @@ PLAIN_GENERATION: dict[str, Any] = {
 """Arguments for `generate` that switch off what a model's own configuration would do to its logits."""
 
 
-@dataclass(frozen=True)
-class Sampling:
-    temperature: float = 1.0
-    top_k: int = 50
-    """0 keeps every token."""
-    top_p: float = 1.0
-
-    def __post_init__(self) -> None:
-        if not (self.temperature > 0 and self.top_k >= 0 and 0 < self.top_p <= 1):
-            raise ValueError("sampling needs temperature > 0, top_k >= 0 and 0 < top_p <= 1")
-
+class Sampling(sampling.Sampling):
     def candidates(self, logits: Any) -> list[tuple[Ints, Floats]]:
         """For each row of a tensor: the tokens left, likeliest first, and their chances."""
         top = logits.float().topk(min(self.top_k or logits.shape[-1], logits.shape[-1]))
-        every = (top.values.cpu().double() / self.temperature).softmax(-1).numpy()
-        rows = []
-        for tokens, chances in zip(top.indices.cpu().numpy(), every, strict=True):
-            kept = (chances > 0) & (np.cumsum(chances) - chances < self.top_p)
-            rows.append((tokens[kept], chances[kept] / chances[kept].sum()))
-        return rows
+        rows = zip(
+            top.indices.cpu().numpy(), map(self.chances, top.values.cpu().double().numpy()), strict=True
+        )
+        return [(tokens[: len(chances)], chances) for tokens, chances in rows]

@@ -21,6 +21,7 @@ _PROBE = "The harbour's 27 lighthouses were rebuilt, unexpectedly, in Zürich-st
 
 def check_pairing(key: Key, tokenizer: Any) -> None:
     """Refuse a key and a model that could not make a mark which the key then finds."""
+    key.require_active()
     if isinstance(key.settings, PubliclyDetectable):
         if not key.settings.private_key:
             raise WmlensError(
@@ -76,6 +77,6 @@ def mark(
             max_new_tokens=tokens,
             suppress_tokens=banned,
             stopping_criteria=[never_stop],
-            **WatermarkProcessor(key, sampling, seed=seed).arguments,
+            **WatermarkProcessor(key, sampling, seed=seed, varied=True).arguments,
         )
     return str(tokenizer.decode(output[0, len(ids) :], skip_special_tokens=True))
