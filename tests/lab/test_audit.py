@@ -139,6 +139,14 @@ def test_identification_tells_a_mark_from_none():
     assert identification.fixed_sampling(random.integers(10**9, size=(300, 1)).tolist(), random) > 0.05
 
 
+def test_no_test_is_reported_that_fires_on_its_unmarked_control(audited):
+    rows = audited[0]["identification"]["rows"]
+    assert [row["shows_a_mark"] for row in rows if row["model"] == "unmarked control"] == ["no"] * 3
+    p_values = {("a", "marked"): 1e-3, ("a", "unmarked control"): 1e-3, ("b", "marked"): 1e-3}
+    rows = [{"test": test, "model": model, "p_value": p} for (test, model), p in p_values.items()]
+    assert identification.controlled(rows) == rows[2:]
+
+
 @pytest.mark.parametrize("forged", [False, True])
 def test_a_mark_that_is_green_only_in_common_phrases_is_noted(forged, make_key):
     """Each token is a green one if the writer knows of one: a forger knows only the pairs that it has seen."""

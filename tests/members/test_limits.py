@@ -16,8 +16,9 @@ from wmcore.check.member_view.question import Question
 from wmserver.members import log
 from wmserver.members.answering import Answerer
 from wmserver.members.database import Database
-from wmserver.members.limits import DAY, RUN, Limited
+from wmserver.members.limits import CHARACTERS_A_CHECK, DAY, RUN, Limited, Limits
 from wmserver.members.roster import Members
+from wmserver.members.sketches import Traces
 
 WORDS = UNMARKED.split()
 
@@ -47,9 +48,9 @@ def served(checker):
         yield made
 
 
-def edited(n):
+def edited(n, words=WORDS):
     chance = random.Random(n)
-    return " ".join(word if chance.random() > 0.05 else f"word{n}" for word in WORDS)
+    return " ".join(word if chance.random() > 0.05 else f"word{n}" for word in words)
 
 
 RUNS = {
@@ -66,6 +67,8 @@ RUNS = {
     "an upper-case copy to ignore": lambda n: (f"{UNMARKED} {n}", {"ignore": UNMARKED.upper()}),
     "only the rate changed": lambda n: (ESSAY, {"false_alarm": 1e-6 / (n + 1)}),
     "a marked passage in ever new filling": lambda n: (f"{unrelated(n, 400)}.\n\n{PASSAGE}", {}),
+    "a marked passage after a few new words": lambda n: (f"{unrelated(n, 60)}.\n\n{PASSAGE}", {}),
+    "scattered changes in a long text": lambda n: (edited(n, unrelated("long", 1_500).split()), {}),
     "Chinese": lambda n: ("今天的天气非常好，我们一起去公园散步吧。" + chr(0x4E00 + n), {}),
 }
 
@@ -120,6 +123,32 @@ def test_a_class_passes_and_passes_again_with_the_prompt_ignored(served, real):
     assert not any(
         served.refusal(member, essay, ignore=ignore) for ignore in ("", prompt) for essay in essays
     )
+
+
+@pytest.mark.parametrize(("set_words", "own_words"), [(700, 80), (700, 300), (2_000, 150)])
+def test_a_class_that_shares_a_set_text_passes_and_passes_again(served, set_words, own_words):
+    """Only the limits are asked, since checking 450 texts would take long."""
+    member, limits, set_text = (
+        served.join(),
+        Limits(served.database, lambda: served.now),
+        unrelated("set", set_words),
+    )
+    essays = [f"{set_text}.\n\n{unrelated(n, own_words)}." for n in range(150)]
+    for ignore in "", "Another prompt.", f"{set_text}.":
+        for essay in essays[: 40 if ignore else 150]:
+            limits.admit(member, Traces.of(member.salt, Question(Prose.of(essay), ignore)))
+    with pytest.raises(Limited):
+        for n in range(RUN):
+            limits.admit(member, Traces.of(member.salt, Question(Prose.of(f"{essays[0]} {n}"))))
+
+
+def test_the_text_to_ignore_is_charged_once_a_day(served):
+    member, long = served.join(allowance=12), unrelated("set", 9_000)
+    assert 2 * CHARACTERS_A_CHECK < len(long) < 3 * CHARACTERS_A_CHECK - 2_000
+    for day in range(2):
+        refusals = [served.refusal(member, unrelated(f"{day} {n}"), ignore=long) for n in range(11)]
+        assert [bool(refusal) for refusal in refusals] == [False] * 10 + [True]
+        served.now += DAY + 1
 
 
 def test_worksheets_pass_once_their_questions_are_ignored(served):

@@ -161,7 +161,7 @@ def test_what_is_no_record(content):
 
 def test_a_later_format_asks_for_an_update(stranger):
     later = Envelope.signed(
-        PAYLOAD_TYPE, payload(record(stranger)).replace(b'"version":1', b'"version":2'), stranger
+        PAYLOAD_TYPE, payload(record(stranger)).replace(b'"version":1', b'"version":3'), stranger
     )
     with pytest.raises(WmlensError, match="Update"):
         verify(later.model_dump_json())

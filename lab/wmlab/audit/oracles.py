@@ -1,5 +1,6 @@
 """Detectors as an attacker meets them. The shared ones are the server's own code."""
 
+import random
 from collections.abc import Callable
 
 from wmcore.check.member_view.question import Question
@@ -7,6 +8,7 @@ from wmcore.check.member_view.view import member_report
 from wmcore.checker import Checker
 from wmcore.report import Report
 from wmcore.text.prose import Prose
+from wmlab.audit import prompts
 from wmserver.members.answering import Answerer
 from wmserver.members.database import Database
 from wmserver.members.limits import Limited
@@ -16,6 +18,8 @@ Oracle = Callable[[str], Report | None]
 """None is a refusal."""
 
 PLAIN, NOISE_ALONE, SHARED = "plain detector", "shared, no limits", "shared server"
+PADDED = "shared server, padded"
+_PADDING_WORDS = 70
 
 
 def _plain(checker: Checker) -> Oracle:
@@ -42,4 +46,16 @@ def _shared(checker: Checker) -> Oracle:
     return ask
 
 
-ORACLES: dict[str, Callable[[Checker], Oracle]] = {PLAIN: _plain, NOISE_ALONE: _noise_alone, SHARED: _shared}
+def _padded(checker: Checker) -> Oracle:
+    """The attacker adds new words to each question, so that it passes for another essay on one set text."""
+    ask, chance = _shared(checker), random.Random(0)
+    words = " ".join(map(prompts.opening, range(100))).split()
+    return lambda text: ask(f"{' '.join(chance.choices(words, k=_PADDING_WORDS))}.\n\n{text}")
+
+
+ORACLES: dict[str, Callable[[Checker], Oracle]] = {
+    PLAIN: _plain,
+    NOISE_ALONE: _noise_alone,
+    SHARED: _shared,
+    PADDED: _padded,
+}

@@ -13,6 +13,8 @@ from wmserver.members.limits import Limits, refuse_if_too_much
 from wmserver.members.roster import Member
 from wmserver.members.sketches import Traces, phrases_of, sketch_of
 
+_PAUSE_SECONDS, _PAUSE_SECONDS_A_CHARACTER = 0.1, 1e-5
+
 
 class Answerer:
     def __init__(self, database: Database, clock: Callable[[], float] = time.time) -> None:
@@ -39,6 +41,16 @@ class Answerer:
             ]
             self._limits.settle(member, traces, len(report.spans), watched)
         return report
+
+    def pause_after(self, question: Question) -> float:
+        """Seconds to hold the answer back.
+
+        The helper model reads every text whole, so nearly all of a check's time owes nothing to the key. The
+        rest varies a little with the evidence, and this hides it. As with all the noise, asking again draws
+        the same pause, so that it cannot be averaged away.
+        """
+        longest = _PAUSE_SECONDS + _PAUSE_SECONDS_A_CHARACTER * len(question.prose.text)
+        return longest * question.noise(self._secret).uniform("pause")
 
 
 def _near_a_threshold(report: Report, question: Question) -> list[str]:

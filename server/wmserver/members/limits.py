@@ -1,7 +1,8 @@
 """How much a member may ask, and how often about nearly the same text.
 
-Each limit is one moment in the future. Every use moves it a step further; a use that would move it more than
-a day ahead is refused. So a day's worth can come at once, and it comes back evenly.
+Each limit is kept as the time at which it will be fully restored. Every use moves that time a step later, and
+a use that would move it more than a day ahead is refused. So a member can use a day's worth at once, and it
+comes back evenly over the next day.
 """
 
 import json
@@ -9,6 +10,7 @@ import math
 import sqlite3
 import statistics
 import time
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 
 from wmcore.errors import WmlensError
@@ -25,10 +27,14 @@ FREE_PASSAGES = 2
 """Each further passage in a report counts as a check, for it answers a question of its own."""
 MOST_CHARACTERS = 1_000_000
 RUN = 24
-"""Near-duplicates of one text in a day."""
+"""How many near-duplicates of one text a member may check in a day. Together they are called a run."""
 _STEP = DAY / RUN
 _ALIKE = 0.6
-"""Of a text's phrases. Essays on one topic share far fewer."""
+"""The share of its phrases that a near-duplicate has in common with a run. Essays on one topic have far fewer."""
+_OWN_WORDS = 40
+"""A text with so many newly written words is no near-duplicate, however long the set text beside them is."""
+_LAG = 2.5 * _STEP
+"""A phrase that the last two texts of a run happened to lack is still part of it."""
 _SLACK = 1.0
 """Seconds, for the rounding of many steps."""
 
@@ -65,7 +71,7 @@ class Limits:
         """
         with self._database.transaction() as tables:
             account = _Account(tables, member.id, self._clock())
-            refusal = account.spend(traces.characters) or account.extend_run(traces)
+            refusal = account.spend(traces) or account.extend_run(traces)
             log.note(
                 tables, account.now, member.id, refusal.outcome if refusal else "admitted", traces.characters
             )
@@ -92,12 +98,20 @@ class _Account:
         excess = until - self.now - DAY
         return Limited(outcome, excess) if excess > _SLACK else None
 
-    def spend(self, characters: int) -> Limited | None:
+    def _was_asked(self, name: int) -> bool:
+        query = "SELECT 1 FROM questions WHERE member = :member AND name = :name AND until > :now"
+        return bool(self._run(query, name=name).fetchone())
+
+    def spend(self, traces: Traces) -> Limited | None:
+        """The text to ignore is paid for with the first text of the day that it comes with."""
+        unpaid = 0 if self._was_asked(traces.ignore_name) else traces.ignore_characters
+        characters = traces.characters + unpaid
         query = "SELECT allowance, max(spent_until, :now) FROM members WHERE id = :member"
         allowance, until = self._run(query).fetchone()
         until += DAY * min(1.0, max(1, math.ceil(characters / CHARACTERS_A_CHECK)) / allowance)
         if not (refusal := self._too_far("over_allowance", until)):
             self._run("UPDATE members SET spent_until = :until WHERE id = :member", until=until)
+            self._extend("questions", {traces.ignore_name: self.now + DAY} if unpaid else {})
         return refusal
 
     def charge(self, checks: int) -> None:
@@ -107,11 +121,11 @@ class _Account:
     def extend_run(self, traces: Traces) -> Limited | None:
         for table in ("questions", "phrases", "passages"):
             self._run(f"DELETE FROM {table} WHERE member = :member AND until <= :now")
-        asked = "SELECT 1 FROM questions WHERE member = :member AND name = :name"
-        if self._run(asked, name=traces.name).fetchone():
+        if self._was_asked(traces.name):
             return None  # The same question gets the same answer, which tells nothing new.
         sketch = sketch_of(traces.phrases)
-        until, held = self._run_of(sketch) + _STEP, dict(self._held(traces))
+        kept = {*sketch, *(name for _, name in traces.landmarks)}
+        until, held = self._run_of(traces, sketch, kept) + _STEP, dict(self._held(traces))
         if refusal := self._too_far("near_duplicate", max([until, *held.values()])):
             flag = (
                 "UPDATE members SET flagged = :now WHERE id = :member AND coalesce(flagged, 0) < :now - :step"
@@ -119,17 +133,31 @@ class _Account:
             refusal.newly_flagged = bool(self._run(flag, step=_STEP).rowcount)
             return refusal
         self._extend("questions", {traces.name: self.now + DAY})
-        self._extend("phrases", dict.fromkeys(sketch, until))
+        self._extend("phrases", dict.fromkeys(kept, until))
         self._extend("passages", held)
         return None
 
-    def _run_of(self, sketch: list[int]) -> float:
-        """Where the run that this text continues has got to. Its new phrases then join that run, so a text
-        that grows or drifts stays in it."""
-        query = "SELECT until FROM phrases WHERE member = :member AND name IN (SELECT value FROM json_each(:names))"
-        untils = sorted((until for (until,) in self._run(query, names=json.dumps(sketch))), reverse=True)
-        needed = max(1, int(_ALIKE * len(sketch)))
-        return float(untils[needed - 1]) if needed <= len(untils) else self.now
+    def _run_of(self, traces: Traces, sketch: list[int], kept: set[int]) -> float:
+        """The time that the run which this text continues has reached, or now if it continues none.
+
+        Each phrase has the time of the longest run that it was part of. The text continues the longest run
+        that has most of its phrases and leaves it little of its own. Its new phrases then join that run, so
+        a text that grows or drifts stays in it.
+        """
+        query = """SELECT name, until FROM phrases
+            WHERE member = :member AND name IN (SELECT value FROM json_each(:names))"""
+        untils: dict[int, float] = dict(self._run(query, names=json.dumps(list(kept))))
+
+        def reaching(until: float) -> set[int]:
+            return {name for name, its_own in untils.items() if its_own >= until}
+
+        def is_apart_from(until: float) -> bool:
+            is_alike = len(reaching(until).intersection(sketch)) >= max(1, int(_ALIKE * len(sketch)))
+            return not is_alike or traces.new_words(reaching(until - _LAG)) >= _OWN_WORDS
+
+        times = sorted(set(untils.values()))
+        continued = bisect_left(times, True, key=is_apart_from)
+        return times[continued - 1] if continued else self.now
 
     def _held(self, traces: Traces) -> Iterator[tuple[str, float]]:
         """The watched passages that the text holds, each a step further for every copy."""

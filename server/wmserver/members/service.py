@@ -31,8 +31,6 @@ _Found = TypeVar("_Found")
 
 _AT_ONCE = 4
 """Requests of one member that are read and worked on. The rest wait, and hold no memory."""
-_TICK_SECONDS = 0.05
-"""A check that comes near to a mark takes a little longer, so every answer waits for the next tick."""
 _ASK_OPERATOR = "Tell the server's operator."
 
 
@@ -88,7 +86,7 @@ class MemberAccess:
 
 
 class _MemberService(CheckService):
-    """It reports no progress, runs no helper, and sends nothing to the operator's remotes."""
+    """It reports no progress, and sends nothing to the operator's remotes."""
 
     def __init__(
         self,
@@ -112,25 +110,25 @@ class _MemberService(CheckService):
         refuse_if_too_much(size := len(document.prose.text) + len(settings.ignore))
         question = Question(document.prose, settings.ignore, settings.false_alarm)
 
-        def answer(progress: Progress) -> Report:
-            return self._answerer.answer(
+        def answer(progress: Progress) -> tuple[Report, float]:
+            report = self._answerer.answer(
                 self.checker, self._member, question, source=document.source, progress=progress
             )
+            return report, self._answerer.pause_after(question)
 
-        began = asyncio.get_running_loop().time()
         try:
             async with self._turn:
                 # One upload can hold a whole class, and revoking must end that too.
                 if not await _asking(self._members.is_current, self._member):
                     raise not_a_member()
-                report = await self._queues.run(queue_for(size), answer)
+                report, pause = await self._queues.run(queue_for(size), answer)
+                await asyncio.sleep(pause)  # Within the turn, or the next request would show when it began.
         except Limited as limit:
             if limit.newly_flagged:
                 _tell_operator(f"Flagged {self._member.name}: a run of near-duplicate texts was stopped.")
             raise Refusal(429, limit.cause, limit.cure, retry_after=limit.retry_after) from None
         except Unusable as error:
             raise _failed(error) from None
-        await asyncio.sleep((began - asyncio.get_running_loop().time()) % _TICK_SECONDS)
         return report
 
 

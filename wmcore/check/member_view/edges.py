@@ -9,17 +9,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wmcore.arrays import Floats
+from wmcore.arrays import Floats, Ints
 from wmcore.check.member_view.noise import Noise
-from wmcore.check.member_view.question import Question
+from wmcore.check.member_view.sentences import Sentences
 from wmcore.check.trials import Trial
-from wmcore.evidence.budget import NOISE_SIGMA, Budget
-from wmcore.evidence.finding import Reading
+from wmcore.evidence.budget import NOISE_SIGMA
+from wmcore.evidence.finding import Finding, Reading
 from wmcore.evidence.passages import DROP
 from wmcore.evidence.repeats import Repeats
 from wmcore.formats.scheme import Scheme, windows_of
 from wmcore.rng.digest import digest
-from wmcore.text.tokens.encoding import Tokens
 
 _TOKENS_A_DRAW = 20
 """A longer sentence gets more noise, or a probe could be repeated until it stood out."""
@@ -39,11 +38,9 @@ class _Run:
 class Edges:
     """Of one key's passages in one text."""
 
-    def __init__(self, trials: list[Trial], question: Question, noise: Noise, budget: Budget) -> None:
-        self._sentences = question.sentences
-        tokens, nats = _evidence(trials, question, budget)
-        which = np.searchsorted(self._sentences.starts[1:], tokens.bounds[:, 1] - 1, side="right")
-        count = len(self._sentences.starts)
+    def __init__(self, trial: Trial, finding: Finding, sentences: Sentences, noise: Noise) -> None:
+        self._sentences, count = sentences, len(sentences.starts)
+        nats, which = _evidence(trial, finding), _sentence_of_each_token(finding.reading, sentences)
         spreads = NOISE_SIGMA * np.sqrt(np.maximum(1, np.bincount(which, minlength=count) / _TOKENS_A_DRAW))
         draws = np.array([noise.normal("sentence", place) for place in range(count)])
         self._nats = np.bincount(which, nats, count) + spreads * draws
@@ -61,19 +58,26 @@ class Edges:
         return [self._sentences.in_source(run.first, run.stop) for run in runs if run.nats >= enough]
 
 
-def _evidence(trials: list[Trial], question: Question, budget: Budget) -> tuple[Tokens, Floats]:
-    """Each token's, under the trial that fits best. It drifts down over unmarked text."""
-    tokenizer = trials[0].tokenizer
-    tokens = tokenizer.encode(question.readings[0].text)
-    ignored = [tokenizer.encode(question.ignored.text).ids] if question.ignore else []
-    finding, test = min(
-        ((t.test.run([Reading(tokens)], budget, ignored)[0], t.test) for t in trials),
-        key=lambda pair: pair[0].log_p,
-    )
-    if not isinstance(test.scheme, Scheme):
-        return tokens, finding.nats - test.gain / 3
-    previous = Repeats.among(digest(windows_of(tokens.ids, test.scheme.context).copy())).previous
-    return tokens, finding.nats * ((previous < 0) | (np.arange(len(previous)) - previous > _FORGOTTEN))
+def _sentence_of_each_token(reading: Reading, sentences: Sentences) -> Ints:
+    """Readings spell a text differently, so they are compared with the sentences by way of the source."""
+    bounds = reading.tokens.bounds
+    tokens = range(len(bounds))
+
+    def end_in_source(token: int) -> int:
+        return reading.to_source(int(bounds[token, 0]), int(bounds[token, 1]))[1]
+
+    starts = (sentences.in_source(place, place + 1)[0] for place in range(1, len(sentences.starts)))
+    firsts = [bisect_right(tokens, start, key=end_in_source) for start in starts]
+    return np.searchsorted(firsts, np.arange(len(bounds)), side="right")
+
+
+def _evidence(trial: Trial, finding: Finding) -> Floats:
+    """Of each token. Over unmarked text its sum drifts down."""
+    scheme = trial.test.scheme
+    if not isinstance(scheme, Scheme):
+        return finding.nats - trial.test.gain / 3
+    previous = Repeats.among(digest(windows_of(finding.reading.tokens.ids, scheme.context).copy())).previous
+    return np.where((previous < 0) | (np.arange(len(previous)) - previous > _FORGOTTEN), finding.nats, 0.0)
 
 
 def _runs(nats: Floats) -> list[_Run]:

@@ -13,10 +13,13 @@ class Noise:
         """`secret` must owe nothing to any watermark key: the promise needs noise that is independent of it."""
         self._seed = hmac.digest(secret, json.dumps(question).encode(), "sha256")
 
-    def normal(self, *name: object) -> float:
-        """Standard normal, and independent for each name."""
+    def uniform(self, *name: object) -> float:
+        """Between 0 and 1, and independent for each name."""
         bits = int.from_bytes(hmac.digest(self._seed, repr(name).encode(), "sha256")) >> 204
-        return NormalDist().inv_cdf((bits + 0.5) / 2**52)
+        return (bits + 0.5) / 2**52
+
+    def normal(self, *name: object) -> float:
+        return NormalDist().inv_cdf(self.uniform(*name))
 
     @property
     def leeway(self) -> float:

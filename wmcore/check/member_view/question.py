@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from wmcore.check.member_view.ignored import Ignored, ignored
+from wmcore.check.member_view.noise import Noise
 from wmcore.check.member_view.sentences import Sentences
 from wmcore.errors import WmlensError
 from wmcore.report import DEFAULT_FALSE_ALARM
 from wmcore.text.prose import Prose
-from wmcore.text.readings import readings
+from wmcore.text.readings import readings, visible
 
 LOOSEST_RATE = DEFAULT_FALSE_ALARM
 """At a looser one, a few words would be enough for a verdict, which would then tell of single tokens."""
@@ -42,9 +44,14 @@ class Question:
         return readings(self.trimmed)
 
     @cached_property
-    def ignored(self) -> Prose:
-        return readings(Prose.of(self.ignore))[0]
+    def ignored(self) -> Ignored:
+        return ignored(self.ignore)
 
     @cached_property
     def sentences(self) -> Sentences:
-        return Sentences(self.readings[0])
+        """As a reader sees them, without any Markdown that a reading puts back."""
+        return Sentences(visible(self.trimmed))
+
+    def noise(self, secret: bytes) -> Noise:
+        # Under one draw, two values of `ignore` would compare parts of a text with no noise between them.
+        return Noise(secret, self.readings[0].text.strip(), self.ignored.text.strip())

@@ -13,18 +13,19 @@ import numpy as np
 
 from wmcore.check.keyring import Keyring
 from wmcore.check.member_view.edges import Edges
+from wmcore.check.member_view.ignored import distinct_windows
 from wmcore.check.member_view.noise import Noise
 from wmcore.check.member_view.question import Question
 from wmcore.check.reporting import report_of
-from wmcore.check.results import results_of, settings_not_tried
+from wmcore.check.results import Findings, results_of, settings_not_tried
 from wmcore.check.running import Progress, run_trials
 from wmcore.check.spans import joined_spans
 from wmcore.check.trials import Trial
 from wmcore.evidence.budget import LOG_NOISE_PRICE, NOISE_SIGMA, Budget
+from wmcore.evidence.finding import Finding
 from wmcore.evidence.spelled_signature import SpelledSignatureTest
-from wmcore.formats.scheme import Scheme, windows_of
+from wmcore.formats.scheme import Scheme
 from wmcore.report import KeyResult, NotChecked, Report, Span, log10_within
-from wmcore.rng.digest import digest
 from wmcore.text.prose import Prose
 from wmcore.text.quotes import Quotations
 from wmcore.text.tokens.encoding import Tokenizer
@@ -58,8 +59,7 @@ def member_report(
     progress: Progress = lambda _: None,
 ) -> Report:
     """The helper model is never run: how long it took would show which texts were nearly found."""
-    # Under one draw, two values of `ignore` would compare parts of a text with no noise between them.
-    noise = Noise(secret, question.readings[0].text.strip(), question.ignored.text.strip())
+    noise = question.noise(secret)
     threshold = min(question.rate * noise.leeway, 0.5)
     findings = run_trials(
         keyring.shares, question.trimmed, threshold, ignore=question.ignore, progress=progress
@@ -68,7 +68,7 @@ def member_report(
     grading = _Grading(log10_within(question.rate), math.log10(noise.leeway))
     keys = _keys(keyring, question, plain_keys, bool(plain_spans), grading)
     standing = _standing(plain_spans, noise, grading)
-    spans = _merged(_in_sentences(standing, keyring, question, noise), question.prose)
+    spans = _merged(_in_sentences(standing, findings, question, noise), question.prose)
     shown = sorted(spans, key=lambda span: (span.log10_p, span.start))[:MOST_SPANS]
     notes = without_reasons(settings_not_tried(findings, keyring) + keyring.not_checked)
     notes = [_MORE_SPANS] * (len(spans) > MOST_SPANS) + [NO_OWN_KEY] * lacks_own_key(keyring) + notes
@@ -124,11 +124,11 @@ def _keys(
 
 def _tokens_in(question: Question, tokenizer: Tokenizer | Letters, context: int | None) -> int:
     """Distinct windows of tokens. Distinct pivots would show which windows the key hashes alike."""
-    texts = question.readings[0].text, question.ignored.text
+    text = question.readings[0].text
     if context is None:
-        return len(tokenizer.encode(texts[0]).ids)
-    own, ignored = (digest(windows_of(tokenizer.encode(t).ids, context)[context:].copy()) for t in texts)
-    return len(np.setdiff1d(own, ignored))
+        return len(tokenizer.encode(text).ids)
+    own, ignored = distinct_windows(text, tokenizer, context), question.ignored.windows(tokenizer, context)
+    return len(np.setdiff1d(own, ignored, assume_unique=True))
 
 
 def _standing(spans: list[Span], noise: Noise, grading: _Grading) -> list[Span]:
@@ -145,19 +145,20 @@ def _standing(spans: list[Span], noise: Noise, grading: _Grading) -> list[Span]:
     ]
 
 
-def _in_sentences(spans: list[Span], keyring: Keyring, question: Question, noise: Noise) -> list[Span]:
-    trials: dict[str, list[Trial]] = {}
-    for trial in keyring.shares:
-        trials.setdefault(trial.key.name, []).append(trial)
+def _in_sentences(spans: list[Span], findings: Findings, question: Question, noise: Noise) -> list[Span]:
+    strongest: dict[str, tuple[Trial, Finding]] = {}
+    found = [(trial, finding) for trial, some in findings.items() for finding in some if finding.passages]
+    for trial, finding in sorted(found, key=lambda pair: pair[1].log_p):
+        strongest.setdefault(trial.key.name, (trial, finding))
 
     @cache
     def edges_of(key: str) -> Edges:
-        return Edges(trials[key], question, noise, Budget(math.log(question.rate)))
+        return Edges(*strongest[key], question.sentences, noise)
 
     def stretches(span: Span) -> list[tuple[int, int]]:
         sentences = question.sentences
         # A thin span is the whole text, and the key that checks a signature is no secret.
-        if span.thin or isinstance(trials[span.key][0].test, SpelledSignatureTest):
+        if span.thin or isinstance(strongest[span.key][0].test, SpelledSignatureTest):
             return [sentences.in_source(*sentences.touching(span.start, span.end))]
         return edges_of(span.key).redrawn(span.start, span.end)
 

@@ -22,8 +22,8 @@ _SAMPLES = 100
 _PERMUTATIONS = 2000
 _REPLY_TOKENS = 12
 _LEVEL = 0.01
-_IDEAL = "red-green, digits ignored"
-"""The test assumes a model that has no taste in digits. A small one has, so here only the mark is shown them."""
+_RED_GREEN = "red-green, digits ignored"
+_MARKED, _CONTROL = "marked", "unmarked control"
 
 Ask = Callable[[str, int], Ints]
 """From a text, and how many of its last tokens the model itself wrote, to how often each fruit came next."""
@@ -104,24 +104,20 @@ def run(testbed: Testbed) -> Result:
         return np.array(testbed.keep(("fruit", text), ask, keyed=False))
 
     rows, count = list[Row](), 100 if testbed.plan.quick else max(200, 10 * testbed.plan.texts)
-    for model, choose in (("marked", marking(testbed.scheme)), ("unmarked control", unmarked)):
+    for model, choose in ((_MARKED, marking(testbed.scheme)), (_CONTROL, unmarked)):
         ask, random, keyed = (
             _asker(testbed, choose, chances_after, fruits),
             seeded(model),
             choose is not unmarked,
         )
-        ideal = _asker(testbed, choose, lambda text: chances_after(re.sub(r" \d", "", text)), fruits)
-        counts = {
-            test: np.array(
-                testbed.keep(("fruit counts", test, model), partial(_fruit_counts, asker, context))
-            )
-            for test, asker in (("red-green", ask), (_IDEAL, ideal))
-        }
+        # The red-green test assumes a model with no taste in digits. A small one has, and would fail it unmarked.
+        tasteless = _asker(testbed, choose, lambda text: chances_after(re.sub(r" \d", "", text)), fruits)
+        counts = testbed.keep(("fruit counts", _RED_GREEN, model), partial(_fruit_counts, tasteless, context))
         replies = testbed.write(
             model, {0: choose}, count=count, tokens=_REPLY_TOKENS, prompt=lambda _: 1, keyed=keyed
         )[0]
         p_values = {
-            **{test: red_green(each, random) for test, each in counts.items()},
+            _RED_GREEN: red_green(np.array(counts), random),
             "fixed-sampling": fixed_sampling([reply["ids"] for reply in replies], random),
             "cache": cache_test(ask, context),
         }
@@ -134,28 +130,31 @@ def run(testbed: Testbed) -> Result:
     return Figures(
         method="The model completes a sentence with one of four fruits after a repeated digit (red-green), does so "
         f"with and without that context earlier in its reply (cache), and answers one prompt {count} times "
-        f"(fixed sampling). “Digits ignored” simulates a model whose choice does not depend on the digit, as the "
-        f"authors assume. A test shows a mark at p ≤ {_LEVEL}.",
-        rows=rows,
+        "(fixed sampling). The red-green test is simulated: the digits reach the mark and not the model, whose own "
+        f"taste in digits would look like a mark. A test shows a mark at p ≤ {_LEVEL}, and is left out if it also "
+        "does so on the unmarked model.",
+        rows=controlled(rows),
         advice=_advice(rows),
     )
 
 
+def _fired(rows: list[Row], model: str) -> list[str]:
+    return [str(row["test"]) for row in rows if row["model"] == model and number(row, "p_value") <= _LEVEL]
+
+
+def controlled(rows: list[Row]) -> list[Row]:
+    """A test that also fires on the unmarked model shows nothing."""
+    return [row for row in rows if row["test"] not in _fired(rows, _CONTROL)]
+
+
 def _advice(rows: list[Row]) -> str:
-    on_marked, on_control = (
-        [f"“{row['test']}”" for row in rows if row["model"] == model and number(row, "p_value") <= _LEVEL]
-        for model in ("marked", "unmarked control")
+    telling = _fired(controlled(rows), _MARKED)
+    left_out = "".join(
+        f" “{test}” is left out, since it also fired unmarked." for test in _fired(rows, _CONTROL)
     )
-    doubt = (
-        f" Set aside {' and '.join(on_control)}, which also fired on the unmarked model."
-        if on_control
-        else ""
-    )
-    telling = [test for test in on_marked if test not in on_control]
-    if telling == [f"“{_IDEAL}”"]:
-        return f"Only the simulated test, {telling[0]}, showed the mark. Do not count on its staying secret.{doubt}"
-    if telling:
+    if real := [f"“{test}”" for test in telling if test != _RED_GREEN]:
         return (
-            f"Anyone who can question the model can tell that it is marked, by {', '.join(telling)}.{doubt}"
+            f"Anyone who can question the model can tell that it is marked, by {', '.join(real)}.{left_out}"
         )
-    return f"None of these tests showed the mark at this size. Do not count on its staying secret.{doubt}"
+    result = "Only the simulated red-green test" if telling else "At this size, none of these tests"
+    return f"{result} showed the mark. Do not count on its staying secret.{left_out}"

@@ -1,5 +1,6 @@
 """Removing and forging the mark by asking the detector about each candidate token (Pang et al.)."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -26,7 +27,7 @@ _THRIFT = 4.0
 """A remover who has saved up this many replacements takes any gain. With fewer it waits for a larger one."""
 _FORGED_TOKENS = 120
 _EDITED_AT_ONCE = 0.05
-_BLIND = "none"
+BLIND = "none"
 
 
 @dataclass
@@ -90,13 +91,13 @@ class _Attempt:
 
 
 def _attacker(testbed: Testbed, aim: str, detector: str, allowed: float) -> Choose:
-    attempts: dict[int, _Attempt] = {}
+    under_way: dict[int, _Attempt] = {}
 
     def choose(step: Step, hand: Hand) -> int:
         if not step.written:
-            oracle = None if detector == _BLIND else ORACLES[detector](testbed.checker)
-            attempts[id(hand)] = _Attempt(testbed, oracle, hand, allowed)
-        attempt = attempts[id(hand)]
+            oracle = None if detector == BLIND else ORACLES[detector](testbed.checker)
+            under_way[id(hand)] = _Attempt(testbed, oracle, hand, allowed)
+        attempt = under_way[id(hand)]
         if aim == "forge":
             return attempt.forge(step)
         token = attempt.remove(step)
@@ -129,24 +130,35 @@ def _row(testbed: Testbed, aim: str, detector: str, written: list[Written]) -> R
     )
 
 
+def _allowed(testbed: Testbed) -> float:
+    strong = not isinstance(testbed.scheme, Scheme) or isinstance(testbed.scheme.law, Gumbel)
+    return _REPLACED_IF_STRONG if strong else _REPLACED
+
+
+def attempts(testbed: Testbed, aim: str, detectors: Iterable[str], count: int | None = None) -> list[Row]:
+    """A row for each detector. `aim` is "remove" or "forge"."""
+    attackers = {detector: _attacker(testbed, aim, detector, _allowed(testbed)) for detector in detectors}
+    name, tokens = (
+        f"oracle, {aim}, at {testbed.plan.false_alarm}",
+        TOKENS if aim == "remove" else _FORGED_TOKENS,
+    )
+    written = testbed.write(name, attackers, count=count, tokens=tokens)
+    return [_row(testbed, aim, detector, texts) for detector, texts in written.items()]
+
+
 def run(testbed: Testbed) -> Result:
     if testbed.signed:
         return NotApplicable(not_applicable="The detector is public and holds no secret that it could leak.")
     detectors = (PLAIN, SHARED) if testbed.plan.quick else (PLAIN, NOISE_ALONE, SHARED)
-    strong = not isinstance(testbed.scheme, Scheme) or isinstance(testbed.scheme.law, Gumbel)
-    rows, allowed = list[Row](), _REPLACED_IF_STRONG if strong else _REPLACED
-    for aim, tokens in (("remove", TOKENS), ("forge", _FORGED_TOKENS)):
-        asked = (*detectors, _BLIND) if aim == "remove" else detectors
-        attackers = {detector: _attacker(testbed, aim, detector, allowed) for detector in asked}
-        written = testbed.write(f"oracle, {aim}, at {testbed.plan.false_alarm}", attackers, tokens=tokens)
-        rows += [_row(testbed, aim, detector, texts) for detector, texts in written.items()]
+    allowed = _allowed(testbed)
+    rows = attempts(testbed, "remove", (*detectors, BLIND)) + attempts(testbed, "forge", detectors)
     cleared = testbed.keep(
         ("until clear", testbed.plan.texts),
         lambda: [_edit_until_clear(testbed, n) for n in range(testbed.plan.texts)],
     )
     edits, untouched = _row(testbed, "edit until clear", SHARED, cleared), testbed.quality(testbed.marked)
 
-    (blind,) = where(rows, detector=_BLIND)
+    (blind,) = where(rows, detector=BLIND)
 
     def successes(detector: str) -> str:
         removal, forgery = (row["success"] for row in where(rows, detector=detector))
