@@ -9,9 +9,12 @@ from wmcore import Checker, Prose
 from wmcore.report import Failure
 from wmserver.classroom.names import student_names
 from wmserver.classroom.overview import overview
-from wmserver.classroom.printable import printable_report
+from wmserver.classroom.printable import Origin, printable_report
+from wmserver.classroom.repeats import repeats
 from wmserver.classroom.spreadsheet import class_csv
 from wmserver.classroom.submission import Submission
+
+AB = list(enumerate("AB"))
 
 
 @pytest.fixture(scope="module")
@@ -49,6 +52,46 @@ def checked():
         (["Student A.docx"], ["Student A"]),
         (["学生甲.txt", ".txt"], ["学生甲", ".txt"]),
         ([], []),
+        (
+            [
+                f"ENG_101_2026_S1-Essay 1-4567.zip/Student {x}_47{n}_assignsubmission_file/e.txt"
+                for n, x in AB
+            ],
+            ["Student A", "Student B"],
+        ),
+        ([f"ENG_101_2026_S1-Essay 1-4567.zip/Student {x}.docx" for _, x in AB], ["Student A", "Student B"]),
+        ([f"eng_101_45678_essays.zip/Student {x}.docx" for _, x in AB], ["Student A", "Student B"]),
+        ([f"ENG_101_4567_Student {x}.docx" for _, x in AB], ["Student A", "Student B"]),
+        ([f"2026-27 - Year 10 - Hamlet/Student {x}.docx" for _, x in AB], ["Student A", "Student B"]),
+        ([f"101-02 - English - Hamlet/Student {x}/e.docx" for _, x in AB], ["Student A", "Student B"]),
+        (
+            [f"s.zip/Participant_47{n}_assignsubmission_file/e.txt" for n, _ in AB],
+            ["Participant 470", "Participant 471"],
+        ),
+        (["s.zip/anon_x7Fq2_567890_e.docx", "s.zip/LATE_anon_88_567891_e.pdf"], ["anon x7Fq2", "anon 88"]),
+        (
+            [f"s.zip/Student A_47{n}_assignsubmission_file/e.txt" for n, _ in AB],
+            ["Student A 470", "Student A 471"],
+        ),
+        (
+            ["s.zip/studenta_12_567890_work.zip/e.docx", "s.zip/studentb_13_567891_e.pdf"],
+            ["studenta", "studentb"],
+        ),
+        (
+            [f"My_essay_1_{user}_attempt_2026-11-03-21-15-09_e.docx" for user in ("a_pupil", "b_pupil", "c")],
+            ["a_pupil", "b_pupil", "c"],
+        ),
+        (["Essay 1_a_pupil_attempt_2026-11-03-21-15-09_e.docx"], ["a_pupil"]),
+        (
+            [
+                "c/Student A/Fate.docx",
+                "c/Student A/notes.txt",
+                "c/Student B/Ghosts.pdf",
+                "c/Student B/plan.txt",
+            ],
+            ["Student A", "Student A", "Student B", "Student B"],
+        ),
+        (["9a.zip/A.txt", "9a.zip/B.txt", "9a (1).zip/A.txt", "9a (1).zip/B.txt"], ["A", "B", "A", "B"]),
     ],
 )
 def test_names_come_from_file_names(sources, names):
@@ -67,13 +110,67 @@ def test_a_passage_is_shared_whatever_its_typography_and_the_other_verdict(check
     assert results[2].report.verdict != "found"
     assert whole.rows[0].shared_with == [1]
     assert [label.name for label in whole.rows[0].labels[0]] == ["Shared with 1 other"]
-    assert "largely shared" in whole.cautions[0]
+    assert "asking the same chatbot" in whole.cautions[0]
 
 
 def test_only_the_shared_words_are_offered_for_ignoring(checked):
     prompt = PASSAGE[: PASSAGE.index("By being able")].strip()
     ((label,),) = overview([checked("a.txt", ESSAY), checked("b.txt", prompt)]).rows[0].labels
-    assert label.text == prompt
+    assert (label.name, label.text) == ("Partly shared", prompt)
+
+
+def test_the_report_and_the_csv_bring_out_what_follows_a_copied_prompt(checked):
+    prompt, own = PASSAGE.split("By being able")
+    results = [checked("a.txt", ESSAY), checked("b.txt", prompt)]
+    report = printable_report(results, only=0)
+    assert f"By being able{own[:30]}" in report and prompt[:30] not in report
+    row, _ = csv.DictReader(io.StringIO(class_csv(results).decode("utf-8-sig")))
+    assert int(row["unshared_words_in_shared_passages"]) == pytest.approx(len(own.split()) + 3, abs=3)
+
+
+def test_namesakes_are_different_students(checked):
+    sources = [f"Student A_47{n}_assignsubmission_file/e.txt" for n, _ in AB]
+    assert [row.shared_with for row in overview([checked(each, ESSAY) for each in sources]).rows] == [
+        [1],
+        [1],
+    ]
+
+
+OTHER = "An essay on quite another matter, with no words of the first."
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later", "expected"),
+    [
+        ({"c.zip/A.txt": ESSAY, "c.zip/B.txt": ESSAY}, {"d/B.txt": ESSAY, "d/A.txt": OTHER}, {0: 3, 1: 2}),
+        ({"c.zip/A.txt": ESSAY}, {"c (1).zip/A.txt": OTHER}, {}),
+        ({"essay.txt": ESSAY}, {"essay.txt": OTHER}, {}),
+        ({"A.txt": ESSAY}, {"A.txt": f"{ESSAY} One more line."}, {0: 1}),
+        ({"A.txt": ESSAY}, {"B.txt": ESSAY}, {}),
+        ({"A.txt": None}, {"A.txt": ESSAY}, {0: 1}),
+        ({"A_1_assignsubmission_e.txt": ESSAY}, {"A_1_assignsubmission_e.txt": None}, {}),
+        ({"A_1_assignsubmission_e.txt": ESSAY}, {"A_2_assignsubmission_e.txt": ESSAY}, {}),
+        ({"a_1_55501_e.txt": ESSAY}, {"a_1_66601_e.txt": OTHER}, {}),
+        (
+            {"a_1_55501_e.txt": ESSAY, "b_2_55502_e.txt": UNMARKED},
+            {"a_1_55509_e-1.txt": OTHER, "b_2_55502_e.txt": UNMARKED},
+            {0: 2, 1: 3},
+        ),
+    ],
+)
+def test_a_later_download_repeats_an_essay_only_on_more_than_its_name(checked, earlier, later, expected):
+    results = [
+        checked(source, text) if text else Failure(source=source, error="Damaged.")
+        for source, text in [*earlier.items(), *later.items()]
+    ]
+    assert repeats(results, [1] * len(earlier) + [2] * len(later)) == expected
+
+
+def test_the_report_of_a_selection_says_what_was_checked(checked):
+    origin = Origin(part="Your selection", address="https://course.test/?a=<b>")
+    report = printable_report([checked("Tab", PASSAGE)], origin=origin)
+    assert "Your selection, at <bdi>https://course.test/?a=&lt;b&gt;" in report
+    assert "It begins “<bdi>Public libraries offer" in report
 
 
 def test_a_students_second_copy_shares_nothing(checked):

@@ -7,13 +7,17 @@ from pydantic import BaseModel
 from wmcore import wording
 from wmcore.report import Failure
 from wmcore.wording import count
-from wmserver.classroom.common_passages import Sharing, sharing
+from wmserver.classroom.common_passages import Range, Sharing, sharing
 from wmserver.classroom.counts import Count, Counts
-from wmserver.classroom.names import student_names
+from wmserver.classroom.names import students
 from wmserver.classroom.submission import Submission
 from wmserver.service.worded import Label
 
 Results = Sequence[Submission | Failure]
+SHARED_MEANS = (
+    "Shared words may come from the assignment or a common source, "
+    "or from asking the same chatbot the same thing."
+)
 
 
 class Row(BaseModel):
@@ -23,6 +27,12 @@ class Row(BaseModel):
     """For each span, how many other students' submissions hold that passage."""
     labels: list[list[Label]] = []
     """For each span, the reasons why it may not be this student's doing."""
+    common: list[Range] = []
+    """The parts of the spans that other students have too."""
+    own: list[list[Range]] = []
+    """For each span that is partly shared, the parts that no other student has."""
+    own_words: int = 0
+    """The number of words in those parts."""
 
 
 class Overview(BaseModel):
@@ -37,13 +47,22 @@ class Overview(BaseModel):
 
 
 def overview(results: Results) -> Overview:
-    students = student_names([result.source for result in results])
+    who = students([result.source for result in results])
     checked = {at: result for at, result in enumerate(results) if isinstance(result, Submission)}
-    sharings = sharing(list(checked.values()), [students[at] for at in checked])
-    rows = [Row(student=student) for student in students]
+    sharings = sharing(list(checked.values()), [who[at].identity for at in checked])
+    rows = [Row(student=student.name) for student in who]
     for (at, submission), shared in zip(checked.items(), sharings, strict=True):
-        labels = list(map(_labels, submission.report.wording.labels, shared))
-        rows[at] = Row(student=students[at], shared_with=[each.others for each in shared], labels=labels)
+        rows[at] = Row(
+            student=who[at].name,
+            shared_with=[each.others for each in shared],
+            labels=[
+                own + _shared_labels(each, submission.text)
+                for own, each in zip(submission.report.wording.labels, shared, strict=True)
+            ],
+            common=sorted(part for each in shared for part in each.common),
+            own=[each.own if each.common else [] for each in shared],
+            own_words=sum(each.own_words for each in shared if each.common),
+        )
     rates = [submission.report.false_alarm for submission in checked.values() if submission.report.keys]
     chance = wording.class_chance(len(rates), max(rates)) if len(rates) > 1 else ""
     counts = Counts()
@@ -54,17 +73,17 @@ def overview(results: Results) -> Overview:
     )
 
 
-def _labels(own: list[Label], shared: Sharing) -> list[Label]:
-    if not shared.others:
-        return own
-    meaning = (
-        f"Half or more of this passage is also in {count(shared.others, 'other submission')}. "
-        "Those words may come from the assignment or from a common source."
-    )
-    return [
-        *own,
-        Label(name=f"Shared with {count(shared.others, 'other')}", meaning=meaning, text=shared.text),
-    ]
+def _shared_labels(shared: Sharing, text: str) -> list[Label]:
+    if not shared.common:
+        return []
+    words = "\n\n".join(text[start:end].strip() for start, end in shared.common)
+    where = count(shared.others, "other submission") if shared.others else "another submission"
+    if shared.own or not shared.others:
+        rest = f" About {count(shared.own_words, 'word')} of it are in no other." * bool(shared.own)
+        name, meaning = "Partly shared", f"A part of this passage is also in {where}.{rest}"
+    else:
+        name, meaning = f"Shared with {count(shared.others, 'other')}", f"This passage is also in {where}."
+    return [Label(name=name, meaning=f"{meaning} {SHARED_MEANS}", text=words)]
 
 
 def _headline(counts: Counts) -> str:
@@ -84,9 +103,6 @@ def _headline(counts: Counts) -> str:
 
 
 def _cautions(rows: list[Row]) -> list[str]:
-    marked = [row for row in rows if row.labels]
-    explained = sum(all(row.labels) for row in marked)
-    which = (
-        f"In {explained:,} of them" if explained < len(marked) else "In each" if explained > 1 else "There"
-    )
-    return [f"{which}, every marked passage is quoted, or largely shared with others."] * bool(explained)
+    shared = sum(bool(row.common) for row in rows)
+    said = f"In {count(shared, 'submission')}, marked words are shared with others. {SHARED_MEANS}"
+    return [f"{said} If they are from the assignment, ignore them and check again."] * bool(shared)

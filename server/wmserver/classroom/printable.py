@@ -15,8 +15,9 @@ from markupsafe import Markup
 
 from wmcore import wording
 from wmcore.report import Report, Span
-from wmserver.classroom.overview import Results, Row, overview
+from wmserver.classroom.overview import SHARED_MEANS, Results, Row, overview
 from wmserver.classroom.submission import Submission
+from wmserver.service.messages import Request, Text
 from wmserver.service.worded import Label
 from wmserver.version import own_version
 
@@ -25,6 +26,7 @@ _HERE = Path(__file__).parent
 _EXCERPT_CHARACTERS = (1_100, 420, 190)
 """Of each passage, when one, two or three are shown."""
 _MOST_NAMES = 3
+_OPENING_WORDS = 15
 
 
 @dataclass(frozen=True)
@@ -33,9 +35,19 @@ class _Passage:
     excerpt: str
     words: int
     labels: list[Label]
+    is_own_part: bool
+    """The excerpt leaves out the words that other students have too."""
 
 
-def printable_report(results: Results, *, only: int | None = None, ignored: bool = False) -> str:
+class Origin(Request):
+    part: Text
+    """What was checked, such as "Your selection"."""
+    address: Text = ""
+
+
+def printable_report(
+    results: Results, *, only: int | None = None, ignored: bool = False, origin: Origin | None = None
+) -> str:
     """`only` is the index of the one result to print; `ignored`, whether the checks left any text out."""
     whole = overview(results)
     pages = [
@@ -53,6 +65,8 @@ def printable_report(results: Results, *, only: int | None = None, ignored: bool
         pages=pages,
         class_chance=whole.chance,
         ignored=ignored,
+        origin=origin,
+        shared_means=SHARED_MEANS,
         date=f"{now.day} {now:%B %Y, %H:%M %Z}",
         version=own_version(),
         style=Markup(_style()),
@@ -92,8 +106,9 @@ def _findings(submission: Submission, row: Row) -> dict[str, object]:
 
     def passage(at: int, span: Span) -> _Passage:
         words = text[span.start : span.end].split()
-        excerpt = _shortened(" ".join(words), _EXCERPT_CHARACTERS[len(strongest) - 1])
-        return _Passage(at + 1, excerpt, len(words), row.labels[at])
+        shown = " […] ".join(text[start:end] for start, end in row.own[at]).split() or words
+        excerpt = _shortened(" ".join(shown), _EXCERPT_CHARACTERS[len(strongest) - 1])
+        return _Passage(at + 1, excerpt, len(words), row.labels[at], bool(row.own[at]))
 
     length = max(1, len(text))
     return {
@@ -102,6 +117,7 @@ def _findings(submission: Submission, row: Row) -> dict[str, object]:
         "places": [
             (100 * span.start / length, 100 * (span.end - span.start) / length) for span in report.spans
         ],
+        "opening": " ".join(text.split(maxsplit=_OPENING_WORDS)[:_OPENING_WORDS])[:120],
         "checked": _checked(report),
         "not_checked": _not_checked(report),
         "fingerprint": hashlib.sha256(text.encode(errors="replace")).hexdigest(),

@@ -28,6 +28,8 @@ _COLUMNS = (
     "false_alarm",
     "not_checked_kinds",
     "vendor_says_marked",
+    "unshared_words_in_shared_passages",
+    "text_ignored",
 )
 _FORMULA = re.compile(r'(?:^|;)(?=[ "]*[-=+@＝＋－＠])')
 
@@ -65,6 +67,8 @@ def _outcome(result: Submission | Failure, row: Row) -> dict[str, object]:
         "log10_p": round(report.log10_p, 2),
         "false_alarm": report.false_alarm,
         "not_checked_kinds": ", ".join(dict.fromkeys(skipped.kind for skipped in report.not_checked)),
+        "unshared_words_in_shared_passages": row.own_words,
+        "text_ignored": "yes" if report.ignoring else "no",
         "vendor_says_marked": ", ".join(vendors_that_found(report)),
     }
 

@@ -22,6 +22,8 @@ class Hello(Message):
     """Whether the package was replaced since the daemon started."""
     shared: bool
     """Whether it serves members. No client replaces such a daemon."""
+    run: str = ""
+    """A public name for this run of the daemon, from which a tab that is signed in works out the token."""
 
 
 class Membership(Message):

@@ -7,6 +7,7 @@ from aiohttp import web
 from wmcore.text.limits import MEGABYTE
 from wmserver.daemon.context import Daemon
 from wmserver.daemon.routes import Route, read_message, reply
+from wmserver.daemon.tokens import run_of
 from wmserver.messages.control import Done, Health, Hello, Session, SessionRequest, Ticket, TicketRequest
 
 
@@ -16,9 +17,8 @@ async def hello(daemon: Daemon, request: web.Request) -> web.Response:
     After a crash another program may hold the port. Ask this before sending the token or any text.
     """
     proof = daemon.address.proof(request.query.get("challenge", ""))
-    return reply(
-        Hello(proof=proof, version=daemon.version, outdated=daemon.is_outdated(), shared=daemon.shared)
-    )
+    outdated, run = daemon.is_outdated(), run_of(daemon.address.token)
+    return reply(Hello(proof=proof, version=daemon.version, outdated=outdated, shared=daemon.shared, run=run))
 
 
 async def health(daemon: Daemon, request: web.Request) -> web.Response:

@@ -1,6 +1,6 @@
 /** The daemon's API from a browser, for its own page and for an extension. */
 
-/** @import { CheckRequest, Chosen, FileEvent, QuoteReport, Report, Result, Settings } from "./types.js" */
+/** @import { CheckRequest, Chosen, FileEvent, QuoteReport, Report, Result, Settings, Story } from "./types.js" */
 
 /** What went wrong, and what to do about it. */
 export class Problem extends Error {
@@ -18,7 +18,7 @@ export class Problem extends Error {
 const gone = () =>
   new Problem({
     cause: "Watermark Lens has stopped",
-    cure: "Open it again from its icon, or with “wmlens open”.",
+    cure: "Open it again from its icon, or as you did before.",
   });
 
 const unreachable = () =>
@@ -34,6 +34,10 @@ export class Daemon {
   #port;
   #token;
   #isShared = false;
+  /** If it is set, a daemon that has started again on this port is recognised, and its token worked out. */
+  seed = "";
+  /** @type {((name: string, value: unknown) => unknown) | undefined} Applied to every reply, as by `JSON.parse`. */
+  reviver;
 
   /**
    * @param {number} port
@@ -67,6 +71,14 @@ export class Daemon {
     return daemon;
   }
 
+  get token() {
+    return this.#token;
+  }
+
+  set token(token) {
+    this.#token = token;
+  }
+
   #gone = () => (this.#isShared ? unreachable() : gone());
 
   /**
@@ -98,10 +110,10 @@ export class Daemon {
    * @returns {AsyncGenerator<Exclude<FileEvent, {event: "finished"}>>}
    */
   async *checkFiles(files, settings = {}, signal) {
-    const response = await this.#send("POST", "/v1/check/files", await form(files, settings), signal);
+    const response = await this.send("POST", "/v1/check/files", await form(files, settings), signal);
     for await (const line of lines(response, signal)) {
       /** @type {FileEvent} */
-      const event = JSON.parse(line);
+      const event = JSON.parse(line, this.reviver);
       if (event.event === "finished") return;
       yield event;
     }
@@ -116,12 +128,40 @@ export class Daemon {
    * @returns {Promise<QuoteReport>}
    */
   async quote(request, files, signal) {
-    return (await this.#ofTextOrFiles("/v1/quote", request, files, signal)).json();
+    return this.#read(await this.#ofTextOrFiles("/v1/quote", request, files, signal));
+  }
+
+  /**
+   * Find each quotation of a story in `files`. The story is `request.story`, or else the file `request.story_file`.
+   * @param {object} request
+   * @param {Chosen[]} files
+   * @returns {Promise<Story>}
+   */
+  async story(request, files) {
+    return this.#read(await this.#ofTextOrFiles("/v1/story", request, files));
+  }
+
+  /**
+   * Check a story as `story` does, and sign one record of all its quotations.
+   * @param {object} request
+   * @param {Chosen[]} files
+   */
+  async storyRecord(request, files) {
+    return (await this.#ofTextOrFiles("/v1/record/story", request, files)).blob();
+  }
+
+  /**
+   * The text of files that are to be ignored.
+   * @param {Chosen[]} files
+   * @returns {Promise<string>}
+   */
+  async prompt(files) {
+    return (await this.#read(await this.send("POST", "/v1/class/prompt", await form(files, {})))).text;
   }
 
   /**
    * Check `request.text`, or else the document `request.source` of `files`, and sign a record of the result.
-   * @param {Partial<CheckRequest> & {quote?: string}} request
+   * @param {Partial<CheckRequest> & {quote?: string, shown?: string}} request
    * @param {Chosen[]} [files]
    */
   async record(request, files) {
@@ -135,22 +175,26 @@ export class Daemon {
    * @param {AbortSignal} [signal]
    */
   async #ofTextOrFiles(path, request, files, signal) {
-    if (files) return this.#send("POST", `${path}/files`, await form(files, request), signal);
-    return this.#send("POST", path, JSON.stringify(request), signal);
+    if (files) return this.send("POST", `${path}/files`, await form(files, request), signal);
+    return this.send("POST", path, JSON.stringify(request), signal);
   }
 
   /**
    * The printable report, as a whole HTML file.
    * @param {Result[]} results
-   * @param {{only?: number, ignored?: boolean}} [options]
+   * @param {{only?: number, current?: Settings, origin?: {part: string, address?: string}}} [options]
+   *   With `current`, a result that is out of date is refused.
    */
   async report(results, options = {}) {
-    return (await this.#send("POST", "/v1/class/report", JSON.stringify({ results, ...options }))).text();
+    return (await this.send("POST", "/v1/class/report", JSON.stringify({ results, ...options }))).text();
   }
 
-  /** @param {Result[]} results */
-  async csv(results) {
-    return (await this.#send("POST", "/v1/class/csv", JSON.stringify({ results }))).blob();
+  /**
+   * @param {Result[]} results
+   * @param {Settings} [current]
+   */
+  async csv(results, current) {
+    return (await this.send("POST", "/v1/class/csv", JSON.stringify({ results, current }))).blob();
   }
 
   /**
@@ -162,16 +206,21 @@ export class Daemon {
    * @returns {Promise<any>}
    */
   async call(method, path, message, signal) {
-    return (await this.#send(method, path, JSON.stringify(message), signal)).json();
+    return this.#read(await this.send(method, path, JSON.stringify(message), signal));
+  }
+
+  /** @param {Response} response */
+  async #read(response) {
+    return JSON.parse(await response.text(), this.reviver);
   }
 
   /**
    * @param {string} method
    * @param {string} path
-   * @param {string | FormData} [body]
+   * @param {string | FormData | Uint8Array<ArrayBuffer>} [body]
    * @param {AbortSignal} [signal]
    */
-  async #send(method, path, body, signal) {
+  async send(method, path, body, signal) {
     if (!this.#isShared) await this.#greet(signal);
     const headers = new Headers({ Authorization: `Bearer ${this.#token}` });
     if (typeof body === "string") headers.set("Content-Type", "application/json");
@@ -187,7 +236,15 @@ export class Daemon {
     const hello = await fetch(`${this.#url}/v1/hello?challenge=${challenge}`, { signal, credentials: "omit" })
       .then((response) => response.json())
       .catch(() => signal?.throwIfAborted());
-    if (hello?.proof !== (await hmac(this.#token, `${this.#port}:${challenge}`))) throw gone();
+    const tokens = [this.#token];
+    if (this.seed && typeof hello?.run === "string")
+      tokens.push(`${hello.run}_${await hmac(this.seed, hello.run)}`);
+    for (const token of tokens) {
+      if (hello?.proof !== (await hmac(token, `${this.#port}:${challenge}`))) continue;
+      this.#token = token;
+      return;
+    }
+    throw gone();
   }
 }
 
@@ -221,7 +278,8 @@ async function form(files, fields) {
   // As a blob, a field keeps its line ends, on which offsets and a record's hashes rest.
   const add = (/** @type {string} */ name, /** @type {unknown} */ value) =>
     body.append(name, new Blob([String(value)]));
-  for (const [name, value] of Object.entries(fields)) if (value !== undefined) add(name, value);
+  for (const [name, values] of Object.entries(fields))
+    for (const value of [values ?? []].flat()) add(name, value);
   for (const { file, path } of files) {
     await refuseUnreadable(file);
     add("name", path);

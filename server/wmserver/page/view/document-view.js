@@ -17,6 +17,7 @@ import { strip } from "./strip.js";
 /**
  * @typedef {object} Options
  * @property {Label[][]} [labels] For each span, in place of the report's own: a class adds "shared".
+ * @property {number[][]} [common] The stretches that other students have too, which are highlighted more faintly.
  * @property {string} [classChance] The chance of a false alarm anywhere in the class, in words.
  * @property {boolean} [showText] False where the text is already on screen. The default is true.
  * @property {(passage: number) => void} [onPassage] Called with a span's index when the user goes to it.
@@ -34,7 +35,7 @@ const EXCERPT_CHARACTERS = 400;
  */
 export function documentView(submission, options = {}) {
   const { report } = submission;
-  const marked = options.showText === false ? undefined : markedText(submission);
+  const marked = options.showText === false ? undefined : markedText(submission, options.common);
   const goTo = (/** @type {number} */ passage) => {
     const mark = marked?.starts[passage];
     mark?.focus({ preventScroll: true });
@@ -48,13 +49,19 @@ export function documentView(submission, options = {}) {
     "article",
     { class: "wm-document", "data-verdict": report.verdict },
     verdictCard(
-      group,
+      report.preliminary && !found ? "waiting" : group,
       report.wording,
       report.verdict === "incomplete" &&
         options.onCheckAgain &&
         el("div", {}, button("Check again", options.onCheckAgain, "button primary")),
-      report.helper === "pending" &&
+      (report.helper === "pending" || (report.preliminary && found)) &&
         el("p", { class: "soft" }, "This is a quick result. A closer look may find more."),
+      Boolean(marked && options.common?.length) &&
+        el(
+          "p",
+          { class: "soft" },
+          "Marked words that other submissions have too are not filled in with colour.",
+        ),
       found && report.strip.length > 0 && strip(submission, goTo),
     ),
     el(

@@ -12,9 +12,10 @@ const KEPT_AT_FOLD = 3_000;
 /**
  * Spans of different keys may overlap, and hidden characters may lie anywhere.
  * @param {Submission} submission
+ * @param {number[][]} [common] The start and end of each stretch that other students have too.
  * @returns {{element: HTMLElement, starts: HTMLElement[]}} `starts` holds the first highlight of each span.
  */
-export function markedText({ text, report }) {
+export function markedText({ text, report }, common = []) {
   const index = utf16Index(text);
   const placed = (/** @type {{start: number, end: number}} */ { start, end }) => ({
     start: index(start),
@@ -25,8 +26,13 @@ export function markedText({ text, report }) {
     ...placed(entry),
     label: report.wording.hidden[n].label,
   }));
+  const shared = common.map(([start, end]) => placed({ start, end }));
   const cuts = [
-    ...new Set([0, text.length, ...[...spans, ...hidden].flatMap(({ start, end }) => [start, end])]),
+    ...new Set([
+      0,
+      text.length,
+      ...[...spans, ...hidden, ...shared].flatMap(({ start, end }) => [start, end]),
+    ]),
   ];
   cuts.sort((a, b) => a - b);
 
@@ -48,6 +54,7 @@ export function markedText({ text, report }) {
       "mark",
       {
         class: over.every((span) => span.thin) && "thin",
+        "data-shared": shared.some(covers),
         "data-number": begun.length > 0 && begun.map((span) => span.n + 1).join(", "),
         "data-last": over.some((span) => span.end === end),
         tabindex: begun.length > 0 && -1,

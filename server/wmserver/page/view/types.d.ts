@@ -18,6 +18,11 @@ export type Overview = Api["Overview"];
 export type KeySummary = Api["KeySummary"];
 export type KeyList = Api["KeyList"];
 export type Identified = Api["Identified"];
+export type RemoteSummary = Api["RemoteSummary"];
+export type HelperState = Api["HelperState"];
+export type Basis = Api["Basis"];
+export type Row = Api["Row"];
+export type Story = Api["WordedStory"];
 export type QuoteReport = Api["WordedQuote"];
 
 // The generator marks a field with a default as always there, which holds for replies alone.
