@@ -42,13 +42,14 @@ class _Reply(BaseModel):
 
 async def ask_server(remote: Remote, prose: Prose, ignore: str, false_alarm: float) -> Answer:
     fields, settings = prose_fields(prose), {"ignore": ignore, "false_alarm": false_alarm}
+    patience = 3 + min(10, len(prose.text) // 10_000)  # Its helper model reads the whole text.
     try:
-        report = await call(remote, "/v1/check", fields | settings, _Reply)
+        report = await call(remote, "/v1/check", fields | settings, _Reply, patience=patience)
     except Unanswered as failure:
         if failure.status != 400 or len(fields) == 1:
             raise
         prose = restored(prose)  # A server of release 0.1.0 takes no styles.
-        report = await call(remote, "/v1/check", {"text": prose.text} | settings, _Reply)
+        report = await call(remote, "/v1/check", {"text": prose.text} | settings, _Reply, patience=patience)
     if not _is_sound(report, len(prose.text), false_alarm):
         raise Unanswered(NONSENSE)
     asked = RemoteCheck(name=remote.name, address=remote.url, state="answered")

@@ -18,11 +18,12 @@ from wmserver.service.remotes.store import Remote, is_loopback
 _M = TypeVar("_M", bound=BaseModel)
 
 SECONDS = 10.0
-"""For the whole exchange, with one more for each 20 kB that is sent."""
+"""For connecting, and for a whole exchange that asks for little work. Each 20 kB that is sent adds one."""
 _BYTES_A_SECOND = 20_000
 _MOST_BYTES = 20 * MEGABYTE
 _MOST_QUOTED = 300
 _TRY_LATER = "Try again later, or tell its operator."
+_UNREACHED = f"It could not be reached. Check your connection. {_TRY_LATER}"
 NONSENSE = "Its answer could not be understood. Check its address, or tell its operator."
 
 
@@ -35,12 +36,14 @@ class Unanswered(Exception):
         self.slow, self.status = slow, status
 
 
-async def call(remote: Remote, path: str, message: object, shape: type[_M]) -> _M:
-    """A POST of `message`, or a GET if it is None."""
+async def call(remote: Remote, path: str, message: object, shape: type[_M], *, patience: int = 1) -> _M:
+    """A POST of `message`, or a GET if it is None. `patience` multiplies the time allowed."""
     body = None if message is None else json.dumps(message).encode()
-    seconds = SECONDS + len(body or b"") // _BYTES_A_SECOND
+    seconds = patience * SECONDS + len(body or b"") // _BYTES_A_SECOND
     try:
         response, content = await _exchange(remote, path, body, seconds)
+    except aiohttp.ConnectionTimeoutError:
+        raise Unanswered(_UNREACHED, sent=False, slow=True) from None
     except TimeoutError:
         raise Unanswered(f"It did not answer within {seconds:g} seconds. {_TRY_LATER}", slow=True) from None
     except aiohttp.ClientConnectorCertificateError:
@@ -48,9 +51,7 @@ async def call(remote: Remote, path: str, message: object, shape: type[_M]) -> _
             "Its certificate is not trusted, so nothing was sent. Tell its operator.", sent=False
         ) from None
     except (aiohttp.ClientConnectorError, ValueError):
-        raise Unanswered(
-            f"It could not be reached. Check your connection. {_TRY_LATER}", sent=False
-        ) from None
+        raise Unanswered(_UNREACHED, sent=False) from None
     except (aiohttp.ClientError, OSError):
         raise Unanswered(f"The connection to it broke. {_TRY_LATER}") from None
     if response.status != 200:
@@ -73,7 +74,9 @@ async def _exchange(
     # A proxy would see plain HTTP, and a redirect would take the text to a place that the user never named.
     by_proxy = not is_loopback(urlsplit(remote.url).hostname or "")
     async with (
-        aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=seconds), trust_env=by_proxy) as session,
+        aiohttp.ClientSession(
+            timeout=aiohttp.ClientTimeout(total=seconds, connect=SECONDS), trust_env=by_proxy
+        ) as session,
         session.request(
             "GET" if body is None else "POST",
             remote.url + path,
