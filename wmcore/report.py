@@ -1,7 +1,7 @@
 """The result that every front end renders. Offsets are code points, end exclusive."""
 
 import math
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, computed_field
 
@@ -21,6 +21,8 @@ HiddenKind = Literal[
     "direction_override",
     "chatgpt_citation",
 ]
+RowId = Annotated[str | int | None, Field(exclude_if=lambda given: given is None)]
+"""Of a table's row, if a field was named for it."""
 SignatureState = Literal["trusted", "unknown", "differs", "broken", "unchecked", "unsigned"]
 
 
@@ -102,7 +104,9 @@ class Hidden(_Record):
 class Signature(_Record):
     """What a C2PA manifest says of the document. It never changes the verdict."""
 
-    state: SignatureState = "unsigned"
+    state: RowId = Annotated[str | int | None, Field(exclude_if=lambda given: given is None)]
+"""Of a table's row, if a field was named for it."""
+SignatureState = "unsigned"
     """`broken`: the manifest itself is damaged. `unchecked`: there is one, and `detail` says why it was not read."""
     carrier: Literal["text", "file", "sidecar"] | None = None
     signer: str | None = None
@@ -162,8 +166,7 @@ class Basis(_Record):
 
 class Report(_Tested):
     source: str = ""
-    id: str | int | None = Field(default=None, exclude_if=lambda given: given is None)
-    """Of a table's row, if a field was named for it."""
+    id: RowId = None
     verdict: Verdict
     false_alarm: float
     keys: list[KeyResult]
@@ -199,5 +202,6 @@ class Failure(_Record):
     """Stands in for the report of a document that could not be checked."""
 
     source: str
+    id: RowId = None
     verdict: Literal["error"] = "error"
     error: str

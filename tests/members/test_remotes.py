@@ -167,8 +167,9 @@ def test_a_class_waits_only_once_for_a_slow_remote(checker, stand_in, monkeypatc
     stand_in.hangs = True
     reports = check(checker, [remote_at(stand_in.url)], ESSAY, UNMARKED, ESSAY)
     assert [report.verdict for report in reports] == ["found", "incomplete", "found"]
-    assert "did not answer" in why_not(reports[0]) and "too slow" in why_not(reports[2])
-    assert [bool(wording.where_sent(report)) for report in reports] == [True, False, False]
+    (sent,) = [report for report in reports if wording.where_sent(report)]
+    assert "did not answer" in why_not(sent) and len(stand_in.requests) == 1
+    assert all("too slow" in why_not(report) for report in reports if report is not sent)
 
 
 def test_with_no_key_and_no_answer_the_check_is_incomplete(checker):

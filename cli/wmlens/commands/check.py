@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from wmcore.report import Failure, Report, allowed_rate
-from wmcore.text.documents import Document
+from wmcore.text.documents import Document, Fields
 from wmcore.text.files.sidecars import is_sidecar
 from wmcore.text.prose import Prose
 from wmlens.options import checking, files, inputs
@@ -25,6 +25,7 @@ from wmserver.service.messages import Settings
 @click.option(
     "--ignore", multiple=True, metavar="FILE", help="Text that counts for nothing, such as the assignment."
 )
+@inputs.field_options
 @click.option("--no-helper", is_flag=True, help="Do not use the helper model, even if it is installed.")
 @checking.no_remotes_option
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each document.")
@@ -38,6 +39,8 @@ def command(
     key_files: tuple[str, ...],
     false_alarm: float,
     ignore: tuple[str, ...],
+    text_field: str | None,
+    id_field: str | None,
     no_helper: bool,
     no_remotes: bool,
     as_json: bool,
@@ -57,7 +60,7 @@ def command(
     settings = Settings(false_alarm=allowed_rate(false_alarm), ignore=ignored, remotes=not no_remotes)
     # A shell's * names the sidecars too, which are read with the files that they sign.
     paths = tuple(filterfalse(is_sidecar, paths)) or paths
-    documents = inputs.documents(paths)
+    documents = inputs.documents(paths, Fields(text_field, id_field))
     first = list(islice(documents, 2))
     alone, listing = len(first) == 1, verdicts.Listing()
     found = lacking = False

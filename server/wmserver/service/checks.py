@@ -112,7 +112,7 @@ class CheckService:
         try:
             return await self.check_or_incomplete(document, settings, on_progress)
         except WmlensError as error:
-            return Failure(source=document.source, error=str(error))
+            return Failure(source=document.source, id=document.id, error=str(error))
 
     async def as_a_class(
         self, proses: Sequence[Prose], reports: Sequence[Report], settings: Settings
