@@ -1,20 +1,25 @@
-"""Writes docs/attacks.md and its plots from an audit of one key of each kind. It resumes if it is interrupted."""
+"""Writes docs/attacks.md from an audit of one key of each kind.
+
+It keeps what it generates, and so resumes if it is interrupted. Delete that folder to start afresh.
+"""
 
 import argparse
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from bench import audited, forgery
-from wmlab.audit import plots, running
-from wmlab.audit.results import Audit, Figures, Plot, Row, cell, heading
+from wmlab.audit import running
+from wmlab.audit.advice import where
+from wmlab.audit.results import Audit, Figures, Row, cell
 
 DOCS = audited.ROOT / "docs"
 _SURVIVAL = ("copy-paste", "edits", "paraphrase", "piggyback")
 ATTACKS = {
-    "KGW": (*_SURVIVAL, "many-keys", "oracle", "stealing", "identification"),
-    "SynthID": tuple(running.ATTACKS),
+    "KGW": (*_SURVIVAL, "many-keys", "stealing", "identification"),
+    "SynthID": (*_SURVIVAL, "many-keys", "stealing", "layer-inflation", "identification"),
     "Gumbel": (*_SURVIVAL, "identification"),
     "Kuditipudi": ("copy-paste", "edits", "identification"),
 }
@@ -22,60 +27,41 @@ ATTACKS = {
 
 
 class Tables:
-    """Every key's rows for an attack, each with the column `key`."""
+    """Picks single figures out of every key's audit."""
 
     def __init__(self, audits: dict[str, Audit]) -> None:
-        self._audits = audits
+        self._audits, self.keys = audits, list(audits)
 
-    def rows(self, attack: str, **values: object) -> list[Row]:
-        return [
-            row
-            for key, audit in self._audits.items()
-            if isinstance(result := ({"baseline": audit.baseline} | audit.attacks).get(attack), Figures)
-            for row in (Row({"key": key}) | row for row in [*result.rows, *result.more.values()])
-            if values.items() <= row.items()
-        ]
+    def _rows(self, key: str, attack: str, **values: object) -> list[Row]:
+        audit = self._audits[key]
+        result = ({"baseline": audit.baseline} | audit.attacks).get(attack)
+        return where(result.rows, **values) if isinstance(result, Figures) else []
 
-    def by_key(self, attack: str) -> dict[str, list[Row]]:
-        return {key: rows for key in self._audits if (rows := self.rows(attack, key=key))}
+    def share(self, key: str, attack: str, column: str = "found", **values: object) -> str:
+        """Of the last row that has these values, which is that of the whole text if there are several lengths."""
+        rows = self._rows(key, attack, **values)
+        return cell(rows[-1] if rows else {}, column)
 
-    def listed(self, rows: list[Row], *columns: str) -> str:
-        return _markdown(
-            [heading(column) for column in columns], [[cell(row, c) for c in columns] for row in rows]
-        )
+    def shares(self, attack: str, column: str = "found", **values: object) -> str:
+        return " | ".join(self.share(key, attack, column, **values) for key in self.keys)
 
-    def by_length(self, rows: list[Row], *labels: str) -> str:
-        """The share found, with a column for each length. A setting's last row is its whole text."""
-        groups: dict[tuple[str, ...], list[Row]] = {}
-        for row in rows:
-            groups.setdefault(tuple(cell(row, label) for label in labels), []).append(row)
-        body = []
-        for names, (*pieces, whole) in groups.items():
-            found = {row["tokens"]: cell(row, "found") for row in pieces}
-            lengths = [found.get(length, "–") for length in (25, 50, 100)]
-            body.append(
-                [
-                    *names,
-                    *lengths,
-                    f"{cell(whole, 'found')} ({cell(whole, 'tokens')})",
-                    cell(whole, "perplexity"),
-                ]
-            )
-        return _markdown(
-            [*map(heading, labels), "25 tokens", "50", "100", "whole (tokens)", "perplexity"], body
-        )
+    def identified(self) -> str:
+        def is_shown(key: str) -> bool:
+            rows = self._rows(key, "identification", model="marked", shows_a_mark="yes")
+            return any(row["test"] in ("fixed-sampling", "cache") for row in rows)
 
-    def plot(self, name: str, plot: Plot, panels: dict[str, list[Row]]) -> str:
-        """Draws it, and returns its path from the page."""
-        path = f"images/attacks-{name}.svg"
-        (DOCS / path).write_text(
-            plots.svg([(title, plot, rows) for title, rows in panels.items()]), encoding="utf-8"
-        )
-        return path
+        shown = list(filter(is_shown, self.keys))
+        missed = [key for key in self.keys if key not in shown]
+        return (", ".join(shown) or "no mark") + f", but not {', '.join(missed)}" * bool(shown and missed)
 
 
-def _markdown(head: list[str], body: list[list[str]]) -> str:
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in [head, ["---"] * len(head), *body])
+def page(audits: dict[str, Audit], forgery_table: str) -> str:
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).parent), undefined=StrictUndefined, keep_trailing_newline=True
+    )
+    return environment.get_template("attacks.md.jinja").render(
+        t=Tables(audits), plan=audited.PLAN, forgery=forgery_table, release=version("wmlens")
+    )
 
 
 def main() -> None:
@@ -85,14 +71,9 @@ def main() -> None:
     for name, key in audited.keys().items():
         print(f"Auditing {name}", file=sys.stderr)
         audits[name] = running.audit(key, audited.PLAN, work, attacks=ATTACKS[name])
-    environment = Environment(
-        loader=FileSystemLoader(Path(__file__).parent), undefined=StrictUndefined, keep_trailing_newline=True
-    )
-    page = environment.get_template("attacks.md.jinja").render(
-        t=Tables(audits), Plot=Plot, plan=audited.PLAN, forgery=forgery.table(work)
-    )
-    (DOCS / "attacks.md").write_text(page, encoding="utf-8")
-    print(page)
+    text = page(audits, forgery.table(work))
+    (DOCS / "attacks.md").write_text(text, encoding="utf-8")
+    print(text)
 
 
 if __name__ == "__main__":

@@ -30,8 +30,8 @@ from wmserver.members.roster import Members
 CROWD, EACH, KILLS = 100, 5, 5
 _ADDER = """
 import itertools, sys, time
-from wmserver.shared.database import Database, members_path
-from wmserver.shared.members import Members
+from wmserver.members.database import Database, members_path
+from wmserver.members.roster import Members
 members = Members(Database(members_path()))
 for number in itertools.count():
     print(members.add(f"{sys.argv[1]} {number}"), flush=True)

@@ -36,7 +36,9 @@ def run(tmp_path, monkeypatch):
 
 def test_a_signed_marked_text_with_one_word_changed(wmlens, essay):
     assert wmlens("identity", "new", "Example Press").returncode == 0
-    signed = wmlens("sign", "-", stdin=essay[0]).stdout
+    signing = wmlens("sign", "-", stdin=essay[0])
+    assert "Unicode 18" in signing.stderr and "--sidecar" in signing.stderr
+    signed = signing.stdout
     done = wmlens("check", *KEY, "-", stdin=signed.replace("libraries provide", "libraries withhold"))
     assert done.returncode == 0
     assert done.stdout.splitlines()[0] == "standard input: mark found; wording differs from what was signed"

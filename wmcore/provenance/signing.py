@@ -28,6 +28,7 @@ _TRIES = 1_000
 def sign_text(text: str, *, signer: Identity | None = None, by_model: bool = False) -> str:
     """The text in NFC, followed by its manifest in invisible characters. An earlier manifest is dropped.
 
+    Unicode 18 makes this use of the characters non-conformant, and they may show; `sidecar_for` avoids them.
     `signer` is by default the user's stored identity. `by_model` declares that a generative model wrote the text.
     """
     refuse_if_too_long(text)
@@ -43,6 +44,11 @@ def can_embed(name: str, data: bytes) -> bool:
     if kind == "html":
         return bool(_HEAD_END.search(decode(data)))
     return kind in _BY_LIBRARY or (kind == "text" and suffix_of(name) in _PROSE_SUFFIXES)
+
+
+def embeds_in_characters(name: str, data: bytes) -> bool:
+    """Whether the file's own signature would be variation selectors, of which `wording.SELECTORS` warns."""
+    return can_embed(name, data) and _kind(name, data) == "text"
 
 
 def sign_file(name: str, data: bytes, *, signer: Identity | None = None, by_model: bool = False) -> bytes:

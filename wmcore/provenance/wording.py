@@ -14,6 +14,11 @@ class Statement(BaseModel, frozen=True):
     cautions: list[str] = []
 
 
+SELECTORS = (
+    "The signature is written in variation selectors, after the text. Unicode 18 makes that use of them "
+    "non-conformant, so programs may show them as boxes or strip them. To leave the text as it is, "
+    "use `wmlens sign --sidecar FILE`."
+)
 HIDDEN_MEANS = (
     "Anyone can add or strip such characters, and they travel with pasted text. "
     "They do not show who wrote it, and play no part in the verdict."

@@ -26,10 +26,11 @@ def command(
 ) -> None:
     """Sign the exact wording of FILE, or of standard input (-), with C2PA.
 
-    Plain text, Markdown, HTML, DOCX and PDF carry their signature. Any other file gets a sidecar.
+    Plain text, Markdown, HTML, DOCX and PDF carry their signature. Any other file gets a sidecar. In plain text
+    and Markdown it is written in characters that some programs show or strip, so --sidecar is safer there.
     `wmlens identity new NAME` makes an identity to sign with.
     """
-    from wmcore.provenance import identity, signing
+    from wmcore.provenance import identity, signing, wording
     from wmcore.text.files import sidecars
     from wmlens.commands.identity import from_files
 
@@ -45,6 +46,8 @@ def command(
         written[target] = signing.sidecar_for(path, data, signer=signer, by_model=by_model)
     else:
         signed = signing.sign_file(path, data, signer=signer, by_model=by_model)
+        if signing.embeds_in_characters(path, data):
+            click.echo(wording.SELECTORS, err=True)
         if output == Path("-") or (path == "-" and not output):
             sys.stdout.buffer.write(signed)
             return
