@@ -104,9 +104,7 @@ class Hidden(_Record):
 class Signature(_Record):
     """What a C2PA manifest says of the document. It never changes the verdict."""
 
-    state: RowId = Annotated[str | int | None, Field(exclude_if=lambda given: given is None)]
-"""Of a table's row, if a field was named for it."""
-SignatureState = "unsigned"
+    state: SignatureState = "unsigned"
     """`broken`: the manifest itself is damaged. `unchecked`: there is one, and `detail` says why it was not read."""
     carrier: Literal["text", "file", "sidecar"] | None = None
     signer: str | None = None
