@@ -10,6 +10,7 @@ from pathlib import Path
 import click
 
 from wmcore.errors import WmlensError
+from wmcore.home import when_free
 from wmcore.text.limits import MAX_FILE_BYTES, refuse_if_too_large
 from wmlens.render.terminal import plain
 
@@ -57,7 +58,7 @@ class Output:
                         f"{self.path} was made by something else meanwhile", "Name another file."
                     )
                 shutil.copymode(target, draft)
-            draft.replace(target)
+            when_free(lambda: draft.replace(target))
         except OSError as error:
             cure = "Nothing there was changed. Check the permissions and the free space, and close the file."
             raise WmlensError(f"{self.path} could not be written ({error.strerror})", cure) from None

@@ -8,6 +8,7 @@ from typing import TypeVar
 from urllib.parse import urlsplit
 
 import aiohttp
+import truststore
 from pydantic import BaseModel, ValidationError
 
 from wmcore.text.limits import MEGABYTE
@@ -83,7 +84,7 @@ async def _exchange(
             data=body,
             headers={"Authorization": f"Bearer {remote.token}", "Content-Type": "application/json"},
             allow_redirects=False,
-            ssl=trusting(remote.authority) if remote.authority else True,
+            ssl=trusting(remote.authority),
         ) as response,
     ):
         content = bytearray()
@@ -95,8 +96,11 @@ async def _exchange(
 
 
 @lru_cache(maxsize=16)
-def trusting(authority: str) -> ssl.SSLContext:
-    return ssl.create_default_context(cadata=authority)
+def trusting(authority: str | None) -> ssl.SSLContext:
+    """That authority alone, or else all that the system trusts. python.org's macOS build trusts none by itself."""
+    if authority:
+        return ssl.create_default_context(cadata=authority)
+    return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 def _refusal(remote: Remote, response: aiohttp.ClientResponse, content: bytes) -> str:
