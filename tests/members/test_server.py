@@ -4,7 +4,6 @@ import json
 import os
 import re
 import signal
-import socket
 import ssl
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -15,11 +14,15 @@ from http.client import HTTPSConnection
 import pytest
 
 from testkit.classroom import ESSAY, PASSAGE, UNMARKED, submissions_zip
-from testkit.daemon import EXAMPLE_KEY, home_with_keys, serving, wait_for
+from testkit.copies import zipped
+from testkit.daemon import EXAMPLE_KEY, form, home_with_keys, serving, wait_for
+from testkit.nginx import free_port
 from testkit.paths import ROOT
 from tests.members.servers import add_member, as_member, certificate_for_loopback, unrelated
 from wmserver.daemon.app import ROUTES
+from wmserver.members.database import Database
 from wmserver.members.limits import RUN
+from wmserver.members.roster import Members
 
 
 def until_refused(member, texts):
@@ -67,6 +70,61 @@ def test_a_member_reaches_nothing_but_checks(server):
     for token in None, "Bearer ", "Bearer wrong", "Bearer é":
         reply = server.request("POST", "/v1/check", {"text": ESSAY}, headers={"Authorization": token})
         assert reply.status == 401
+
+
+def test_a_member_is_told_the_keys_names_and_can_check_a_story(server):
+    member = as_member(server, "journalist")
+    (key,) = member.call("GET", "/v1/member")["keys"]["own"]
+    assert (key["name"], key["format"], key["tokenizer"]) == ("example-tutor", "", "")
+    story = {"story": f"“{' '.join(PASSAGE.split()[40:52])}”", "sources": [{"name": "a", "text": ESSAY}]}
+    (result,) = member.call("POST", "/v1/story", story)["quotations"]
+    assert (result["verdict"], result["marked"]) == ("exact", "inside") and result["report"]["spans"][0][
+        "coarse"
+    ]
+
+
+def test_a_link_leads_to_the_address_that_was_given_and_never_over_plain_http(server, wmlens, home):
+    served = wmlens("members", "add", "near", WMLENS_HOME=str(server.home))
+    assert f"{server.url}/#token={served.stdout.strip()}" in served.stderr
+    assert "--url" in wmlens("members", "add", "A", "--link").stderr
+    for url in "http://lens.example.org", "lens.example.org", "https://example.org/lens":
+        assert wmlens("members", "add", "A", "--url", url).returncode == 2
+    assert wmlens("members", "add", "A", "--url", "https://lens.example.org/").returncode == 0
+    assert re.fullmatch(
+        r"https://lens.example.org/#token=wml_[\w-]{43}\n", wmlens("members", "add", "B", "--link").stdout
+    )
+
+
+def test_revoking_ends_an_upload_that_is_under_way(server):
+    member = as_member(server, "leaving")
+    essays = zipped({f"{n}.txt": unrelated(n, 1_000) for n in range(100)})
+    with closing(
+        member.start_request("POST", "/v1/check/files", **form(("name", "a.zip"), ("file", essays)))
+    ) as call:
+        events = map(json.loads, call.getresponse())
+        results = (event["result"]["report"] for event in events if event["event"] == "result")
+        assert next(results)["verdict"] == "not_found"
+        with closing(Database(server.home / "members.sqlite")) as database:
+            Members(database).revoke("leaving")
+        *_, last = results
+    assert (
+        last["verdict"] == "incomplete"
+        and last["keys"] == []
+        and "revoked" in json.dumps(last["not_checked"])
+    )
+
+
+def test_the_health_address_needs_no_token_and_fails_with_a_key(server):
+    def health():
+        return server.request("GET", "/healthz", headers={"Authorization": None})
+
+    assert health().json() == {"status": "ok"}
+    (damaged := server.home / "keys/private-name.json").write_text("{")
+    try:
+        assert health().status == 503 and b"private-name" not in health().body
+    finally:
+        damaged.unlink()
+    assert health().status == 200
 
 
 def test_every_way_of_checking_gives_every_member_the_same_coarse_answer(server):
@@ -134,8 +192,7 @@ def test_members_limits_and_noise_outlast_a_kill(tmp_path):
 
 def test_over_tls_members_have_a_socket_on_which_the_operator_is_nobody(tmp_path, wmlens):
     home, (certificate, key) = home_with_keys(tmp_path / "server"), certificate_for_loopback(tmp_path)
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     with serving(home, "--shared", "--port", str(port), "--tls-cert", certificate, "--tls-key", key) as own:
         token, context = add_member(home, "far"), ssl.create_default_context(cafile=certificate)
         wait_for(lambda: f"https://127.0.0.1:{port}" in (home / "daemon.log").read_text())

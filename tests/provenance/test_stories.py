@@ -67,6 +67,9 @@ def test_every_style_of_quotation_marks(left, right):
         ('"We go," he said. "It is late."', ["We go,", "It is late."]),
         ('"We go," he said, and she replied, "we stay."', ["We go,", "we stay."]),
         ('"We go," he said, adding, "it is late."', ["We go,", "it is late."]),
+        ('Her album, "Blue," in 1975, "tired her out".', ["Blue,", "tired her out"]),
+        ('"We go," Hill told The Post on Monday, "at dawn."', ["We go at dawn."]),
+        ("„Wir gehen“, sagte sie, „im Mai.“", ["Wir gehen im Mai."]),
         ('It was "cheap," "fast," and "good".', ["cheap,", "fast,", "good"]),
         ('"The plan," he said, was "a farce".', ["The plan,", "a farce"]),
     ],
@@ -191,7 +194,7 @@ def test_the_place_is_one_that_a_reader_can_find(name, content, place):
     [
         ("lease.txt", "... allowed to sublet the flat", True),
         ("spaced-hyphen.txt", "the evaluation of the structural damage", False),
-        ("interview.srt", "the offer, and we will not be reopening the talks before the spring", False),
+        ("interview.srt", "We did not accept the offer, and we will not be reopening the talks", False),
     ],
 )
 def test_the_reported_cases(real, name, quote, cut):

@@ -29,8 +29,19 @@ _NOT_PROSE = re.compile(
 _PARAGRAPH_END = re.compile(r"\n[ \t>]*\r?\n\s*|\Z")
 _BLOCK_QUOTE = re.compile(r"(?:^ {0,3}>(?![ \t]*(?:[—–]|--|\[!|\r?$)).*\n?)+", re.MULTILINE)
 _BLOCK_PREFIX = re.compile(r"(?<=\n) {0,3}>")
-_SPEECH = r"(?:said|says|wrote|writes|added|adds|asked|asks|replied|explained|insisted|continued)"
-_ATTRIBUTION = re.compile(rf"(?P<comma>[,，—–]?)\s*(?P<words>\w.{{0,150}}?)(?:[,，—–]|(?<=\s){_SPEECH})\s*")
+_SPEECH = re.compile(
+    r"""\b(?:
+      said|says?|told|tells|wrote|writes|reads?|went[ ]on|goes[ ]on|put[ ]it|according[ ]to|repl(?:ies|ied)
+    | (?:add|ask|answer|explain|insist|recall|warn|claim|maintain|report|respond|remark|comment|shout|whisper
+        |mutter|tweet|post|laugh|assert|affirm|confirm|contend|suggest|counter|exclaim|stress|point)(?:s|ed|es)
+    | (?:continu|not|argu|stat|declar|observ|conclud|conced|announc|agre|jok|promis|acknowledg|emphasi[sz])e[sd]
+    | admit(?:s|ted)|testifie[sd]|cried
+    | sagte?|schrieb|erklärte?|meinte?|betonte?|so|dit|déclar[eé]|ajout[eé]|expliqu[eé]|dijo|afirmó|añadió
+    | disse|detto|zei|sa|sade|сказала?|заявила?
+    )\b|[说說道]|表示""",
+    re.VERBOSE,
+)
+_ATTRIBUTION = re.compile(r"(?P<opening>[,，—–]?)\s*(?P<words>\w.{0,150}?)(?P<closing>[,，—–]?)\s*")
 _ANOTHER_REMARK = re.compile(
     r"(?:^|,\s*)(?:and|but|or|while|whereas|though|although)\b|\b(?:adding|then|later|before|after)\b"
     r"|[a-z]{4}[.!?]\s|[;:。]"
@@ -110,8 +121,9 @@ class _Marks:
         text, start = self._text, self._places[index]
         opener, doubtful, inner = text[start], None, None
         paragraph_end, next_paragraph = self._breaks[bisect_left(self._breaks, (start, 0))]
+        unclosed = paragraph_end  # Where it ends if its closing mark was forgotten.
         for at in map(self._places.__getitem__, range(index + 1, len(self._places))):
-            if at > paragraph_end and (opener in _SINGLE or doubtful or inner):
+            if at > paragraph_end and (opener in _SINGLE or doubtful or unclosed < paragraph_end):
                 break
             if self._closes(at, opener):
                 if inner:
@@ -121,13 +133,13 @@ class _Marks:
                 else:
                     doubtful = doubtful or at
             elif _CLOSERS.get(text[at]) == _CLOSERS[opener] and self._opens(at):
-                if text[at - 1] == "\n" and not doubtful and text[start:at].rstrip()[-1] in ".?!…":
+                if not (doubtful or inner) and re.search(r"[.?!…]\s+\Z", text[max(start, at - 9) : at]):
                     return min(at - 1, paragraph_end)  # It goes on in a new paragraph.
                 if doubtful or inner or at > paragraph_end or opener in _SINGLE:
-                    return doubtful or (None if opener in _SINGLE else (inner or paragraph_end + 1) - 1)
-                inner = at
+                    return doubtful or (None if opener in _SINGLE else unclosed)
+                inner, unclosed = at, min(unclosed, at - 1)
         if doubtful or opener not in _SINGLE:
-            return doubtful or (inner or paragraph_end + 1) - 1
+            return doubtful or unclosed
         return paragraph_end if text.startswith(opener, next_paragraph) else None
 
 
@@ -155,10 +167,15 @@ def _is_split(text: str, first: Stretch, second_start: int) -> bool:
     between, last = text[first[1] : second_start], text[first[1] - 1]
     if len(between) > 200 or re.search(r"\n\s*\n", between):
         return False
-    attribution = _ATTRIBUTION.fullmatch(" ".join(between.split()).strip()[1:-1])
-    if not attribution or _ANOTHER_REMARK.search(attribution["words"]) or last in ".。":
+    attribution = _ATTRIBUTION.fullmatch(" ".join(between.split())[1:-1].strip())
+    if not attribution or _ANOTHER_REMARK.search(words := attribution["words"]) or last in ".。":
         return False
-    return last in ",，—–" or bool(attribution["comma"]) or text[second_start].islower()
+    if attribution["opening"] == attribution["closing"] == "—":
+        return True
+    # A join that is missed only costs a row. A wrong one would make two true quotations "altered".
+    is_closed = attribution["closing"] or _SPEECH.fullmatch(words.split()[-1])
+    goes_on = last in ",，—–" or attribution["opening"] or text[second_start].islower()
+    return bool(_SPEECH.search(words) and is_closed and goes_on)
 
 
 def _joined(story: Prose, group: list[Stretch]) -> Quoted:
