@@ -153,3 +153,17 @@ def _flat_odt(text: str) -> str:
 <style:text-properties fo:hyphenate="true" fo:language="en" fo:country="US"
  fo:hyphenation-remain-char-count="2" fo:hyphenation-push-char-count="3"/>
 </style:style></office:styles><office:body><office:text>{body}</office:text></office:body></office:document>"""
+
+
+def pdf_of(drawing: str, page_entries: str = "", catalogue_entries: str = "", *others: str) -> bytes:
+    """One page, drawn with Helvetica as `/F`. `others` are the objects from number 5 on."""
+    font = "/Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>>>"
+    objects = [
+        f"<</Type/Catalog/Pages 2 0 R{catalogue_entries}>>",
+        "<</Type/Pages/Kids[3 0 R]/Count 1>>",
+        f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents 4 0 R/Resources<<{font}>>{page_entries}>>",
+        f"<</Length {len(drawing)}>>stream\n{drawing}\nendstream",
+        *others,
+    ]
+    body = "".join(f"{number} 0 obj\n{each}\nendobj\n" for number, each in enumerate(objects, 1))
+    return f"%PDF-1.7\n{body}trailer<</Root 1 0 R>>\n%%EOF".encode("cp1252")

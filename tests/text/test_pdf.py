@@ -1,9 +1,11 @@
 import base64
+import string
+import textwrap
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from testkit import copies
+from testkit import copies, pasted
 from tests.text.samples import ESSAY, FILES, cleaned, error_in, prose_in, source_of
 from wmcore import Checker, wording
 from wmcore.text import limits
@@ -99,3 +101,83 @@ def test_a_partly_scanned_pdf_has_one_incomplete_result():
     ((_, report),) = Checker(["examples/key.json"], helper=False).check_all(read_bytes("a.pdf", pdf))
     assert (report.verdict, [note.kind for note in report.gaps]) == ("incomplete", ["content"])
     assert "Page 2 of the PDF is scanned" in wording.describe(report).headline
+
+
+LINES = textwrap.wrap(ESSAY, 60, break_on_hyphens=False)
+
+
+def drawn(texts, x=80):
+    return [f"BT /F 9 Tf {x} {740 - 14 * row} Td ({text}) Tj ET\n" for row, text in enumerate(texts)]
+
+
+def words_in(*objects):
+    return cleaned(prose_in("a.pdf", copies.pdf_of(*objects))).split()
+
+
+@pytest.mark.parametrize("x", [50, 560])
+@pytest.mark.parametrize("every", [1, 5])
+@pytest.mark.parametrize("order", ["before each line", "after each line", "all at the end"])
+def test_line_numbers_are_left_out(x, every, order):
+    numbers = drawn(["" if number % every else number for number in range(95, 95 + len(LINES))], x)
+    pairs = (
+        zip(numbers, drawn(LINES), strict=True)
+        if "before" in order
+        else zip(drawn(LINES), numbers, strict=True)
+    )
+    pieces = drawn(LINES) + numbers if "end" in order else [piece for pair in pairs for piece in pair]
+    assert words_in("".join(pieces)) == " ".join(LINES).split()
+
+
+def test_numbers_that_open_lines_of_the_text_stay():
+    lines = [*LINES, "1 boat", "2 oars", "3 nets"]
+    assert words_in("".join(drawn(lines))) == " ".join(lines).split()
+
+
+@pytest.mark.parametrize("spacing", [1, 2, 4])
+def test_widely_spaced_letters_make_words(spacing):
+    kerned = (" ".join(f"({letter}) {-100 * spacing}" for letter in line) for line in LINES)
+    lines = (f"BT /F 9 Tf 20 {740 - 14 * row} Td [{line}] TJ ET\n" for row, line in enumerate(kerned))
+    assert words_in("".join(lines)) == " ".join(LINES).split()
+
+
+def test_form_fields_and_typed_annotations_are_read():
+    first, second, third = ESSAY.split("\n\n")
+    box = "/Type/Annot/Rect[9 9 500 300]"
+    stamp = "".join(drawn(["Stamped."]))
+    objects = [
+        f"<</FT/Tx/T(a)/V({first})/Kids[6 0 R]>>",
+        f"<<{box}/Subtype/Widget/Parent 5 0 R>>",
+        f"<<{box}/Subtype/FreeText/Contents({second})>>",
+        f"<<{box}/Subtype/FreeText/F 2/Contents(Hidden.)>>",
+        f"<<{box}/Subtype/Text/Contents({third})>>",
+        f"<<{box}/Subtype/Stamp/AP<</N 11 0 R>>>>",
+        f"<</Subtype/Form/BBox[0 0 612 792]/Length {len(stamp)}>>stream\n{stamp}\nendstream",
+    ]
+    annotations = "/Annots[6 0 R 7 0 R 8 0 R 9 0 R 10 0 R]"
+    assert words_in("", annotations, "/AcroForm<</Fields[5 0 R]>>", *objects) == ["Stamped.", *ESSAY.split()]
+
+
+@pytest.mark.parametrize("cipher", ["qwertyuiopasdfghjklzxcvbnm", "!#$%&*+,-./0123456789:;<=>"])
+def test_gibberish_is_an_error_or_leaves_the_check_incomplete(cipher):
+    garbled = [line.translate(str.maketrans(string.ascii_lowercase, cipher)) for line in LINES]
+    assert "gibberish" in error_in("a.pdf", copies.pdf_of("".join(drawn(garbled))))
+    assert "gibberish" in prose_in("a.pdf", copies.pdf_of("".join(drawn(LINES * 2 + garbled[:9])))).unread[0]
+
+
+def test_pictures_beside_text():
+    figure = "q 400 0 0 300 80 50 cm BI /W 1 /H 1 /CS/G /BPC 8 ID a EI Q\n"
+    noted = prose_in("a.pdf", copies.pdf_of("".join(drawn(LINES)) + figure))
+    assert (noted.unread, len(noted.notes)) == ((), 1)
+    assert "largely" in prose_in("a.pdf", copies.pdf_of("".join(drawn(LINES[:5])) + figure)).unread[0]
+
+
+def test_pages_are_places(printed):
+    prose = prose_in("a.pdf", printed["long"])
+    assert [place.page for place in prose.places] == list(range(1, len(prose.places) + 1))
+    assert str(prose.place_at(len(prose.source) - 1)) == f"page {len(prose.places)}" != "page 1"
+
+
+def test_fonts_and_sizes_show_the_markdown():
+    answer = f"### Tides\n\n{ESSAY}\n\n1. **Ebb**: The water *leaves*.\n\n2. **Flood:** It returns."
+    answer += "\n\nSo:\n\n- **Slack**: Still."
+    assert cleaned(prose_in("a.pdf", copies.print_page(pasted.html_essay(answer)))) == answer

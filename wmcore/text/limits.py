@@ -4,7 +4,7 @@ from wmcore.errors import WmlensError
 
 MEGABYTE = 1_000_000
 MAX_FILE_BYTES = 100 * MEGABYTE
-"""One file, or one XML part of an office file. A ZIP on disk and a `.jsonl` are streamed, and exempt."""
+"""One file, or one XML part of an office file. A ZIP, a table and a mailbox on disk are streamed, and exempt."""
 MAX_CHARACTERS = 10_000_000
 """One document's text, without its markup."""
 MAX_TAGS = 4_000_000
@@ -14,6 +14,8 @@ MAX_ZIP_ENTRIES = 5_000
 MAX_ZIP_BYTES = 1_000 * MEGABYTE
 """Unpacked. Like the number of entries, it counts the ZIPs inside a ZIP too."""
 MAX_ZIP_DEPTH = 3
+MAX_WRAPPINGS = 5
+"""Messages that are attached to messages, and gzip files."""
 
 SPLIT_IT = "Split it and check the parts."
 

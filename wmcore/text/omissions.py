@@ -1,5 +1,6 @@
 """Says what a reader of the file sees and its prose lacks."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -19,6 +20,11 @@ _LARGELY = 2.0
 """A document is largely pictures when they take this many times the room of its text."""
 SLIDE_SCALE = 0.1
 """Slides are set in large type: a picture on one hides as many words as a tenth of its area on paper."""
+
+# What a font's ligatures become when a PDF does not say which letters they stand for.
+_LOST_LETTER = re.compile(r"\ufffd|\(cid:\d+\)|[\0\ue000-\uf8ff](?<=[^\W\d_].)|[\ue000-\uefff](?=[a-z])")
+_FEWEST_LOST, _CHARACTERS_A_LOSS = 3, 600
+"""One lost letter in a hundred words costs about a twentieth of the evidence."""
 
 
 def with_unread(prose: Prose, cause: str, cure: str) -> Prose:
@@ -50,6 +56,14 @@ def with_concealed(prose: Prose, characters: int) -> Prose:
         return prose
     return with_note(
         prose,
-        f"About {characters:,} characters are hidden, or marked as deleted, and were not read. "
-        "To check them, show them or reject the deletion, and save a copy.",
+        f"About {characters:,} characters are hidden, commented out or marked as deleted, and were not read. "
+        "To check them, make them show and save a copy.",
     )
+
+
+def with_lost_letters(prose: Prose) -> Prose:
+    lost = sum(1 for _ in _LOST_LETTER.finditer(prose.text))
+    if lost < max(_FEWEST_LOST, len(prose.text) / _CHARACTERS_A_LOSS):
+        return prose
+    cause = f"In {lost:,} places the text has a replacement character instead of its letters, which can hide a mark"
+    return with_unread(prose, cause, "Ask for the original file and check that.")

@@ -26,6 +26,9 @@ class Style(NamedTuple):
     guessed: bool = False
     """A lead-in that the file does not show as bold, so the colon after it may have been bold too."""
 
+    def moved(self, by: int) -> "Style":
+        return self._replace(start=self.start + by, end=self.end + by)
+
 
 class Look(NamedTuple):
     """How a run of text is set."""

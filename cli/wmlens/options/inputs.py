@@ -3,20 +3,24 @@
 import subprocess
 import sys
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from wmcore.errors import WmlensError
 from wmcore.report import DEFAULT_FALSE_ALARM, Failure
-from wmcore.text.documents import Document, read_bytes, read_path
-from wmcore.text.limits import MAX_FILE_BYTES
+from wmcore.text.documents import NO_FIELDS, Document, Fields, read_bytes, read_path
+from wmcore.text.files.failures import failure_of
+from wmcore.text.files.kinds import is_table
+from wmcore.text.limits import MAX_FILE_BYTES, refuse_if_too_large
 from wmlens.render.progress import progress
 
 if TYPE_CHECKING:
     from wmcore.checker import Checker
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
 
 key_option = click.option(
     "--key",
@@ -33,6 +37,16 @@ false_alarm_option = click.option(
     metavar="P",
     help="How often unmarked text may be reported, over all keys and passages.",
 )
+
+
+def field_options(command: _Command) -> _Command:
+    text_field = click.option(
+        "--text-field",
+        metavar="NAME",
+        help="In JSON Lines, JSON, CSV or Parquet: the column that holds each row's text.",
+    )
+    id_field = click.option("--id-field", metavar="NAME", help="The column to repeat as each report's id.")
+    return text_field(id_field(command))
 
 
 def checker_for(key_files: Sequence[str], false_alarm: float, *, helper: bool = True) -> "Checker":
@@ -63,12 +77,18 @@ def fetch_catalogue(*, retry: bool) -> list[WmlensError]:
         return catalogue.fetch_tokenizers(bar.update, retry=retry)
 
 
-def documents(paths: Iterable[str]) -> Iterator[Document | Failure]:
+def documents(paths: Iterable[str], fields: Fields = NO_FIELDS) -> Iterator[Document | Failure]:
     for path in paths:
-        if path == "-":
-            yield from read_bytes("-", sys.stdin.buffer.read(MAX_FILE_BYTES + 1))
-        else:
-            yield from read_path(Path(path))
+        yield from _piped(fields) if path == "-" else read_path(Path(path), fields)
+
+
+def _piped(fields: Fields) -> Iterable[Document | Failure]:
+    data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
+    try:
+        refuse_if_too_large(len(data), "Standard input")
+    except WmlensError as error:
+        return [failure_of("-", WmlensError(error.cause, "Give the file by its path."))]
+    return read_bytes("-", data, fields=fields)
 
 
 def whole(paths: Iterable[str]) -> list[Document]:
@@ -93,7 +113,7 @@ def estimate(paths: Iterable[str]) -> int:
             if path.suffix.lower() == ".zip":
                 with zipfile.ZipFile(path) as archive:
                     return len(archive.namelist())
-            if path.suffix.lower() == ".jsonl" and path.is_file():
+            if is_table(path.name) and path.is_file():
                 with path.open("rb") as file:
                     start = file.read(1 << 20)
                 return start.count(b"\n") * path.stat().st_size // max(1, len(start))

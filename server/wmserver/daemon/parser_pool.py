@@ -35,7 +35,7 @@ class ParserPool:
     async def read(
         self, task: Literal["file", "markup"], name: str, *arguments: object
     ) -> AsyncGenerator[Document | Failure]:
-        """What one of `reader`'s tasks yields. Closing this early kills the reader."""
+        """What one of `parser_process`'s tasks yields. Closing this early kills the process."""
         try:
             async with self._turn(), self._reader() as process:
                 assert process.stdin and process.stdout

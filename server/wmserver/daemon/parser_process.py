@@ -11,13 +11,12 @@ import struct
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from wmcore.provenance.signatures import validated
 from wmcore.report import Failure
 from wmcore.text.documents import Document, read_bytes
 from wmcore.text.files.failures import failure_of
-from wmcore.text.files.sidecars import Sidecar
 from wmcore.text.markup import Kind, prose_of
 
 LENGTH = struct.Struct("<Q")
@@ -32,9 +31,9 @@ def read_markup(name: str, source: str, kind: Kind) -> Iterator[Document | Failu
         yield failure_of(name, error)
 
 
-def read_file(name: str, data: bytes, sidecar: Sidecar | None = None) -> Iterator[Document | Failure]:
-    """A signature is validated here too, since that also parses what a stranger wrote."""
-    for item in read_bytes(name, data, sidecar):
+def read_file(*arguments: Any) -> Iterator[Document | Failure]:
+    """As `read_bytes`. A signature is validated here too, since that also parses what a stranger wrote."""
+    for item in read_bytes(*arguments):
         yield replace(item, prose=validated(item.prose)) if isinstance(item, Document) else item
 
 

@@ -40,6 +40,14 @@ class BatchReply(Message):
 class FileSettings(Settings):
     from_folder: bool = False
     """The names are paths from a chosen folder down. Skip what systems and editors leave lying in it."""
+    text_field: str | None = None
+    """In a table, the column that holds each row's text."""
+    id_field: str | None = None
+    """In a table, the column to repeat as each report's `id`."""
+    only: list[str] = Field(default_factory=list)
+    """Check just the documents with these `source` names. Repeat the field for each."""
+    skip: list[str] = Field(default_factory=list)
+    """Leave out the documents with these `source` names. Repeat the field for each."""
 
 
 class Files(Request):

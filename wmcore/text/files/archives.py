@@ -1,10 +1,10 @@
 """The files of a ZIP, and of the ZIPs inside it."""
 
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from io import BytesIO
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 from zipfile import ZipFile, ZipInfo
 
 from wmcore.errors import WmlensError
@@ -14,12 +14,24 @@ from wmcore.text.files import sidecars
 from wmcore.text.files.decoding import decode_names
 from wmcore.text.files.failures import empty, failure_of
 from wmcore.text.files.folders import is_bundle, is_litter
-from wmcore.text.files.kinds import kind_of, refuse_by_suffix
+from wmcore.text.files.kinds import PACKAGES, is_latex, kind_of, refuse_by_suffix
 from wmcore.text.files.sidecars import Sidecar
 from wmcore.text.files.zips import open_zip, read_entry, too_many_entries, unpacked_size, unpacks_too_far
+from wmcore.text.markup.inclusions import Included, gather
 
 _UTF8_FLAG = 0x800
-Entries = Iterator[tuple[str, bytes, Sidecar | None] | Failure]
+
+
+class Entry(NamedTuple):
+    """One file to read, with the files beside it that belong to it."""
+
+    name: str
+    data: bytes
+    sidecar: Sidecar | None = None
+    included: Included | None = None
+
+
+Entries = Iterator[Entry | Failure]
 
 
 @dataclass
@@ -39,7 +51,7 @@ class _Remaining:
 
 
 def unpack(name: str, stream: BinaryIO) -> Entries:
-    """Each file's name to show, bytes and sidecar, sorted. Raises if the archive as a whole is refused."""
+    """Each file under its name to show, sorted. Raises if the archive as a whole is refused."""
     return _unpack(name, stream, _Remaining(limits.MAX_ZIP_ENTRIES, limits.MAX_ZIP_BYTES), depth=1)
 
 
@@ -52,11 +64,21 @@ def _unpack(name: str, stream: BinaryIO, remaining: _Remaining, depth: int) -> E
         entries = _submissions(archive.infolist())
         if not entries:
             raise empty("ZIP")
+        by_path = {"/".join(path): entry for path, entry in entries if entry}
+
+        def neighbour(path: str) -> bytes | None:
+            if path not in by_path:
+                return None
+            remaining.spend(0, by_path[path].file_size)
+            return _content(path, archive, by_path[path])
+
         for path, entry in entries:
             source = "/".join((name, *path))
             try:
                 sidecar = sidecars.in_zip(archive, entry.filename) if entry else None
-                yield from _open(source, _content(source, archive, entry), sidecar, remaining, depth)
+                data = _content(source, archive, entry)
+                file = Entry(source, data, sidecar, included_by("/".join(path), data, neighbour))
+                yield from _open(file, remaining, depth)
             except Exception as error:
                 yield failure_of(source, error)
 
@@ -71,16 +93,21 @@ def _content(source: str, archive: ZipFile, entry: ZipInfo | None) -> bytes:
     return read_entry(archive, entry)
 
 
-def _open(source: str, data: bytes, sidecar: Sidecar | None, remaining: _Remaining, depth: int) -> Entries:
-    stream = BytesIO(data)
-    kind = kind_of(source, stream)
+def included_by(path: str, data: bytes, read: Callable[[str], bytes | None]) -> Included | None:
+    """The files that this one takes in, if it is LaTeX."""
+    return gather(path, data, read) if is_latex(path, data) else None
+
+
+def _open(file: Entry, remaining: _Remaining, depth: int) -> Entries:
+    stream = BytesIO(file.data)
+    kind = kind_of(file.name, stream)
     if kind == "zip":
-        yield from _unpack(source, stream, remaining, depth + 1)
+        yield from _unpack(file.name, stream, remaining, depth + 1)
         return
-    if kind in ("docx", "odt"):
+    if kind in PACKAGES:
         with open_zip(stream, "file") as package:
             remaining.spend(0, unpacked_size(package))
-    yield source, data, sidecar
+    yield file
 
 
 def _submissions(entries: list[ZipInfo]) -> list[tuple[tuple[str, ...], ZipInfo | None]]:

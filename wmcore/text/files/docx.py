@@ -9,16 +9,15 @@ from zipfile import ZipFile
 from wmcore.errors import WmlensError
 from wmcore.text.files.docx_styles import OFF, NamedStyles, Numbering, Properties, property_of
 from wmcore.text.files.paragraphs import Block, Collector
-from wmcore.text.files.xml_parts import PartReader, whole_number
+from wmcore.text.files.xml_parts import PartReader
 from wmcore.text.files.zips import open_zip, refuse_if_it_swells
-from wmcore.text.lengths import area_in_style
+from wmcore.text.lengths import area_in_style, office_area
 from wmcore.text.omissions import with_unread
 from wmcore.text.prose import Prose
 from wmcore.text.styles import Look
 
 _CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _REMOVED = {"del", "moveFrom"}
-_UNITS_A_CENTIMETRE = 360_000
 _BODY_TEXT = 9
 """The outline level of a paragraph that is no heading."""
 _NOTES = re.compile(r"word/(?:footnotes|endnotes|diagrams/data\d*|charts/chart\d*)\.xml")
@@ -92,8 +91,7 @@ class _Story(PartReader):
 
     def _object(self, name: str, attributes: dict[str, str]) -> None:
         if name == "extent":
-            self._area = whole_number(attributes.get("cx")) * whole_number(attributes.get("cy"))
-            self._area /= _UNITS_A_CENTIMETRE**2
+            self._area = office_area(attributes)
         elif name in ("shape", "rect"):
             self._area = area_in_style(attributes.get("style", ""))
         elif name in ("blip", "imagedata"):

@@ -23,7 +23,7 @@ def printable(name: str) -> str:
     return name.encode(errors="replace").decode()
 
 
-def failure_of(source: str, error: Exception) -> Failure:
+def failure_of(source: str, error: Exception, row_id: str | int | None = None) -> Failure:
     """Parsers raise all sorts on damaged input, and none of that may stop the files that follow."""
     if isinstance(error, FileNotFoundError):
         error = WmlensError("There is no such file or folder", "Check the path.")
@@ -33,4 +33,4 @@ def failure_of(source: str, error: Exception) -> Failure:
         )
     elif not isinstance(error, WmlensError):
         error = WmlensError(f"The file is damaged or of an unusual make ({type(error).__name__})", ASK_AGAIN)
-    return Failure(source=printable(source), error=str(error))
+    return Failure(source=printable(source), id=row_id, error=str(error))

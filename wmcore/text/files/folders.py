@@ -9,6 +9,7 @@ from wmcore.report import Failure
 from wmcore.text.files.failures import empty, failure_of
 from wmcore.text.files.kinds import DOCUMENT_SUFFIXES, refuse_by_suffix, suffix_of
 from wmcore.text.files.sidecars import is_sidecar
+from wmcore.text.limits import MAX_FILE_BYTES
 
 _LITTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "icon\r", "$recycle.bin"}
 
@@ -52,3 +53,15 @@ def _children(folder: Path, entered: set[Path]) -> list[Path]:
     if not children:
         raise empty("folder")
     return children
+
+
+def read_within(top: Path, path: str) -> bytes | None:
+    """None if there is no such file under `top`, or a link leads out of it."""
+    try:
+        file = (top / path).resolve()
+        if not (file.is_relative_to(top.resolve()) and file.is_file()):
+            return None
+        with file.open("rb") as stream:
+            return stream.read(MAX_FILE_BYTES + 1)
+    except (OSError, RuntimeError):
+        return None

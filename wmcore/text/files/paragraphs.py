@@ -169,5 +169,5 @@ def _go_together(above: _Paragraph, below: _Paragraph) -> bool:
 
 def _styles(paragraph: _Paragraph, start: int, end: int) -> Iterator[Style]:
     if "listing" not in paragraph.blocks:
-        yield from (Style(start + each.start, start + each.end, each.kind) for each in paragraph.emphases)
+        yield from (each.moved(start) for each in paragraph.emphases)
     yield from (Style(start, end, *block) for block in paragraph.blocks.values())

@@ -3,14 +3,18 @@
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator
-from itertools import accumulate, pairwise
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, groupby, pairwise
+from operator import itemgetter
 from statistics import median
 from typing import NamedTuple
 
 from wmcore.text.cleaning.joins import LIST_MARKER, breaks_a_sentence, joined
+from wmcore.text.markdown.guessing import USUAL_HEADING
 from wmcore.text.markup.running_text import LINE, PARAGRAPH, SPACE
+from wmcore.text.places import Place
 from wmcore.text.prose import Prose
+from wmcore.text.styles import Style, without_pervasive
 
 _DIGITS = re.compile(r"\d+")
 _PAGE_NUMBER = re.compile(r"\W*+(?:page\s*)?(?:\d{1,4}|[ivx]{1,5})(?:\s*(?:/|of)\s*\d+)?\W*", re.IGNORECASE)
@@ -29,6 +33,8 @@ _GAP = 1.18
 _SHORTEST_FULL_LINE = 16
 """In characters of about half the font size."""
 _NEIGHBOURS = 5
+_HEADING = 1.12
+"""Times the size of the body's type."""
 
 
 class Line(NamedTuple):
@@ -41,24 +47,49 @@ class Line(NamedTuple):
     first_word: float
     depth: float
     size: float
+    emphases: tuple[Style, ...] = ()
+    """They index `text`."""
 
 
-def prose_of_pages(pages: list[list[Line]]) -> Prose:
-    """The source keeps the PDF's lines; the text has those of a paragraph joined."""
+def prose_of_pages(pages: list[list[Line]], typed: Sequence[tuple[Place, str]] = ()) -> Prose:
+    """The source keeps the PDF's lines; the text has those of a paragraph joined. What was `typed` follows."""
     lines = list(_body_lines([list(map(_whole, _rows(page))) for page in pages]))
-    if not lines:
-        return Prose.of("")
     gaps = _Layout(lines).gaps()
     # Where hardly any paragraphs stand apart, a short line is all that marks one's end.
     spaced = gaps.count(PARAGRAPH) * 4 >= gaps.count(LINE)
     line_ends = [PARAGRAPH if gap == PARAGRAPH or (gap == LINE and not spaced) else LINE for gap in gaps]
-    pieces = [line.text + end for line, end in zip(lines, [*line_ends, ""], strict=True)]
-    wraps = [
-        (end - 1, end) for end, gap in zip(accumulate(map(len, pieces)), gaps, strict=False) if gap == SPACE
-    ]
-    return joined(
-        Prose.of("".join(pieces), breaks_guessed=not (spaced and LINE in gaps)), wraps, typeset=True
+    pieces = [line.text + end for line, end in zip(lines, [*line_ends, PARAGRAPH], strict=False)]
+    pieces += (text + PARAGRAPH for _, text in typed)
+    starts = [0, *accumulate(map(len, pieces))]
+    wraps = [(end - 1, end) for end, gap in zip(starts[1:], gaps, strict=False) if gap == SPACE]
+    source = "".join(pieces).removesuffix(PARAGRAPH)
+    placed = zip(
+        [*(Place(0, line.page + 1) for line in lines), *(place for place, _ in typed)], starts, strict=False
     )
+    prose = Prose(
+        source,
+        source,
+        breaks_guessed=not (spaced and LINE in gaps),
+        styles=without_pervasive(list(_styles(lines, starts, gaps)), len(source)),
+        places=tuple(place._replace(start=next(run)[1]) for place, run in groupby(placed, itemgetter(0))),
+    )
+    return joined(prose, wraps, typeset=True)
+
+
+def _styles(lines: list[Line], starts: list[int], gaps: list[str]) -> Iterator[Style]:
+    """Larger type is a heading. Bullets are often drawn, so an indented line with a bold lead-in is an item."""
+    sizes, margins = Counter[int](), dict[int, float]()
+    for line in lines:
+        sizes[round(line.size * 2)] += len(line.text)
+        margins[line.page] = min(line.start, margins.get(line.page, line.start))
+    body_size = max(sizes, key=sizes.__getitem__, default=0) / 2
+    for line, start, gap in zip(lines, starts, [LINE, *gaps], strict=False):
+        yield from (each.moved(start) for each in line.emphases)
+        leads_in = ":" in line.text and any(each.kind == "bold" and not each.start for each in line.emphases)
+        if gap != SPACE and line.size > _HEADING * body_size:
+            yield Style(start, start + len(line.text), "heading", USUAL_HEADING)
+        elif gap != SPACE and leads_in and 1.5 < (line.start - margins[line.page]) / line.size < 8:
+            yield Style(start, start + len(line.text), "item")
 
 
 def _rows(pieces: list[Line]) -> list[list[Line]]:
@@ -74,9 +105,22 @@ def _rows(pieces: list[Line]) -> list[list[Line]]:
 
 def _whole(row: list[Line]) -> Line:
     first, main = row[0], max(row, key=lambda piece: len(piece.text))
-    rest = (_space_between(before, piece, main.size) + piece.text for before, piece in pairwise(row))
+    texts = [
+        first.text,
+        *(_space_between(before, piece, main.size) + piece.text for before, piece in pairwise(row)),
+    ]
+    ends = accumulate(map(len, texts))
+    emphases = (
+        each.moved(end - len(piece.text))
+        for piece, end in zip(row, ends, strict=True)
+        for each in piece.emphases
+    )
     return main._replace(
-        text=first.text + "".join(rest), start=first.start, end=row[-1].end, first_word=first.first_word
+        text="".join(texts),
+        start=first.start,
+        end=row[-1].end,
+        first_word=first.first_word,
+        emphases=tuple(emphases),
     )
 
 

@@ -6,32 +6,49 @@ from typing import BinaryIO
 from wmcore.errors import WmlensError
 from wmcore.text.files.decoding import decode
 from wmcore.text.files.docx import read_docx
-from wmcore.text.files.kinds import RECOGNISE_IT, FileKind
+from wmcore.text.files.epub import read_epub
+from wmcore.text.files.kinds import FileKind
 from wmcore.text.files.odt import read_odt
 from wmcore.text.files.pdf import read_pdf
+from wmcore.text.files.pptx import read_pptx
 from wmcore.text.files.rtf import read_rtf
+from wmcore.text.files.subtitles import read_srt, read_vtt
 from wmcore.text.limits import refuse_if_too_large, refuse_if_too_long
-from wmcore.text.markup import prose_of
+from wmcore.text.markup.html import html_prose
+from wmcore.text.markup.inclusions import NOTHING, Included
+from wmcore.text.markup.latex import latex_prose
+from wmcore.text.omissions import RECOGNISE_IT, with_lost_letters
 from wmcore.text.prose import Prose
 
 
-def read_single(stream: BinaryIO, kind: FileKind) -> Prose:
+def read_single(stream: BinaryIO, kind: FileKind, included: Included = NOTHING) -> Prose:
     refuse_if_too_large(stream.seek(0, SEEK_END))
     stream.seek(0)
+    prose = _prose(stream, kind, included)
+    refuse_if_too_long(prose.text)
+    if kind != "text" and not prose.text.strip() and not (kind == "latex" and prose.unread):
+        raise WmlensError("The document has no text: it is empty, or holds only pictures", RECOGNISE_IT)
+    return with_lost_letters(prose)
+
+
+def _prose(stream: BinaryIO, kind: FileKind, included: Included) -> Prose:
     match kind:
         case "pdf":
-            prose = read_pdf(stream.read())
+            return read_pdf(stream.read())
         case "docx":
-            prose = read_docx(stream)
+            return read_docx(stream)
         case "odt":
-            prose = read_odt(stream)
+            return read_odt(stream)
+        case "pptx":
+            return read_pptx(stream)
+        case "epub":
+            return read_epub(stream)
         case "rtf":
-            prose = read_rtf(stream.read())
-        case "html" | "latex":
-            prose = prose_of(decode(stream.read()), kind)
-        case _:
-            prose = Prose.of(decode(stream.read()))
-    refuse_if_too_long(prose.text)
-    if kind != "text" and not prose.text.strip():
-        raise WmlensError("The document has no text: it is empty, or holds only pictures", RECOGNISE_IT)
-    return prose
+            return read_rtf(stream.read())
+        case "srt" | "vtt":
+            return (read_srt if kind == "srt" else read_vtt)(decode(stream.read()))
+        case "html":
+            return html_prose(decode(stream.read()))
+        case "latex":
+            return latex_prose(decode(stream.read()), included)
+    return Prose.of(decode(stream.read()))

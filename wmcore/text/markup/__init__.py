@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from wmcore.text.omissions import with_lost_letters
 from wmcore.text.prose import Prose
 
 Kind = Literal["text", "markdown", "code", "html", "latex"]
@@ -12,9 +13,9 @@ def prose_of(source: str, kind: Kind = "text") -> Prose:
     if kind == "html":
         from wmcore.text.markup.html import html_prose
 
-        return html_prose(source)
+        return with_lost_letters(html_prose(source))
     if kind == "latex":
         from wmcore.text.markup.latex import latex_prose
 
-        return latex_prose(source)
-    return Prose.of(source)
+        return with_lost_letters(latex_prose(source))
+    return with_lost_letters(Prose.of(source))

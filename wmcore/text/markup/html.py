@@ -165,6 +165,11 @@ def _area(picture: dict[str, str]) -> float:
 
 
 def html_prose(source: str) -> Prose:
+    return with_pictures(*html_with_pictures(source))
+
+
+def html_with_pictures(source: str) -> tuple[Prose, list[float]]:
+    """For a page that is only a part of its document: the prose, and the areas of the pictures."""
     markup = with_frames_unfolded(Prose.of(source, breaks_guessed=True))
     refuse_if_too_many_tags(markup.text.count("<"))
     flow = RunningText(markup.text)
@@ -181,4 +186,4 @@ def html_prose(source: str) -> Prose:
         prose = with_note(
             prose, "The page shows another page in a frame, which was not read. Check that page too."
         )
-    return with_concealed(with_pictures(prose, page.pictures), page.concealed)
+    return with_concealed(prose, page.concealed), page.pictures

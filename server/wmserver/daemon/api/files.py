@@ -9,7 +9,7 @@ from aiohttp import web
 from pydantic import BaseModel
 
 from wmcore.report import Failure
-from wmcore.text.documents import Document
+from wmcore.text.documents import Document, Fields
 from wmserver.classroom.names import student_name
 from wmserver.classroom.submission import Submission
 from wmserver.daemon import uploads
@@ -60,6 +60,10 @@ class _Batch:
         """Short, so that the work waits for a caller who reads slowly."""
         self._daemon, self._service, self._settings = daemon, service, settings
         self._entries = uploads.entries(files, from_folder=settings.from_folder)
+        self._fields = Fields(settings.text_field or None, settings.id_field or None)
+        self._only, self._skip = set(settings.only), set(settings.skip)
+        self._holders = uploads.holders(settings.only)
+        self._answered: set[str] = set()
         self._unpacking = asyncio.Lock()
         self._told = time.monotonic()
 
@@ -67,19 +71,30 @@ class _Batch:
         async with asyncio.TaskGroup() as tasks:
             for _ in range(_AT_ONCE):
                 tasks.create_task(self._work())
+        for source in sorted(self._only - self._skip):
+            if self._answered.isdisjoint(uploads.holders([source])):
+                await self._send(
+                    Failure(source=source, error="The upload holds no such document. Check its name.")
+                )
         await self.events.put(Finished())
 
     async def _work(self) -> None:
         while entry := await self._next_entry():
+            if not self._may_be_wanted(uploads.name_of(entry)):
+                continue
             if isinstance(entry, Failure):
                 await self._send(entry)
                 continue
-            await self.events.put(Progress(source=entry[0], fraction=0))
+            await self.events.put(Progress(source=entry.name, fraction=0))
             try:
-                async with aclosing(self._daemon.parsers.read("file", *entry)) as documents:
+                async with aclosing(self._daemon.parsers.read("file", *entry, self._fields)) as documents:
                     await self._check_each(documents)
             except Exception as error:
-                await self._send(Failure(source=entry[0], error=str(explained(error))))
+                await self._send(Failure(source=entry.name, error=str(explained(error))))
+
+    def _may_be_wanted(self, name: str) -> bool:
+        """Whether the name is that of a document to check, or of a file that holds one."""
+        return name not in self._skip and (not self._only or name in self._holders)
 
     async def _next_entry(self) -> uploads.Entry | Failure | None:
         async with self._unpacking:
@@ -90,7 +105,11 @@ class _Batch:
         document = await anext(documents, None)
         while document:
             following = await anext(documents, None)
-            await self._send(document if isinstance(document, Failure) else await self._check(document))
+            if isinstance(document, Failure):
+                if self._may_be_wanted(document.source):
+                    await self._send(document)
+            elif document.source not in self._skip and (not self._only or document.source in self._only):
+                await self._send(await self._check(document))
             document = following
 
     async def _check(self, document: Document) -> Submission | Failure:
@@ -103,10 +122,12 @@ class _Batch:
             report = await self._service.check_or_incomplete(document, self._settings, tell)
             return await asyncio.to_thread(Submission.of, document.prose, report)
         except Exception as error:
-            return Failure(source=document.source, error=str(explained(error)))
+            return Failure(source=document.source, id=document.id, error=str(explained(error)))
 
     async def _send(self, result: Submission | Failure) -> None:
         self._told = time.monotonic()
+        if result.source in self._only or (self._only and isinstance(result, Failure)):
+            self._answered.add(result.source)
         await self.events.put(Checked(result=result, student=student_name(result.source)))
 
 
