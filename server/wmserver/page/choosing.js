@@ -1,6 +1,7 @@
 /** Getting files from the user: through a dialog, or dropped anywhere on the page. */
 
-import { byName } from "./classroom.js";
+import { byName } from "./entries.js";
+import { complain } from "./notices.js";
 import { button, el } from "./view/dom.js";
 
 /** @import { Chosen } from "./classroom.js" */
@@ -24,27 +25,51 @@ export function chooser(label, onFiles, { style = "button", folder = false, mult
   return [button(label, () => input.click(), style), input];
 }
 
-/** @param {(files: Promise<Chosen[]>) => unknown} onFiles */
+/** @type {WeakMap<EventTarget, (files: Chosen[]) => unknown>} */
+const takers = new WeakMap();
+
+/**
+ * Files that are dropped on this element go to `onFiles`, and nowhere else.
+ * @template {HTMLElement} E
+ * @param {E} element
+ * @param {(files: Chosen[]) => unknown} onFiles
+ */
+export function takesDrops(element, onFiles) {
+  takers.set(element, onFiles);
+  return element;
+}
+
+/** @param {(files: Chosen[]) => unknown} onFiles For those that no part of the page takes. */
 export function acceptDrops(onFiles) {
+  const targetOf = (/** @type {DragEvent} */ event) =>
+    /** @type {HTMLElement} */ (event.composedPath().find((each) => takers.has(each)) ?? document.body);
+  const highlight = (/** @type {HTMLElement | undefined} */ target) => {
+    for (const other of document.querySelectorAll(".dropping"))
+      other.classList.toggle("dropping", other === target);
+    target?.classList.add("dropping");
+  };
   const hasFiles = (/** @type {DragEvent} */ event) => event.dataTransfer?.types.includes("Files");
   document.addEventListener("dragover", (event) => {
     if (!hasFiles(event)) return;
     event.preventDefault();
-    document.body.classList.add("dropping");
+    highlight(targetOf(event));
   });
   document.addEventListener("dragleave", (event) => {
-    if (!event.relatedTarget) document.body.classList.remove("dropping");
+    if (!event.relatedTarget) highlight(undefined);
   });
   document.addEventListener("drop", (event) => {
     if (!hasFiles(event)) return;
     event.preventDefault();
-    document.body.classList.remove("dropping");
+    highlight(undefined);
     // The items must be read before this listener returns.
     const dropped = Array.from(event.dataTransfer?.items ?? [], (item) => {
       const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
       return entry?.isDirectory ? filesIn(entry) : file ? [{ file, path: file.name }] : [];
     });
-    onFiles(Promise.all(dropped).then((files) => inOrder(files.flat())));
+    const take = takers.get(targetOf(event)) ?? onFiles;
+    Promise.all(dropped)
+      .then((files) => take(inOrder(files.flat())))
+      .catch(complain);
   });
 }
 

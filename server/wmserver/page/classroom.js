@@ -1,16 +1,35 @@
-/** The files that the user has added, and their results. They live in this tab alone. */
+/** The files that the user has added, and their results. A result is only ever replaced by a newer one. */
 
-import { messageOf } from "./notices.js";
-import { Problem } from "./view/daemon.js";
+import {
+  COMPARISONS,
+  failure,
+  giveUpFullCheck,
+  groupOf,
+  isQuick,
+  newEntry,
+  reportOf,
+  sourceOf,
+  withResult,
+} from "./entries.js";
+import { complain, messageOf } from "./notices.js";
+import { Declined } from "./server-watch.js";
 
-/** @import { Daemon } from "./view/daemon.js" */
-/** @import { Count, Label, Overview, Result, Settings, Submission } from "./view/types.js" */
+/** @import { Entry } from "./entries.js" */
+/** @import { State } from "./state.js" */
+/** @import { Overview, Result, Settings, Submission } from "./view/types.js" */
 
 /**
  * @typedef {{file: File, path: string}} Chosen
- * @typedef {{id: number, student: string, source: string, result: Result, labels: Label[][], again?: boolean}} Entry
- *   `again`: it was incomplete, and waits for another check.
- * @typedef {Chosen & {files: Chosen[], entries: Entry[], done: boolean, now?: {source: string, fraction: number}}} Upload
+ *
+ * @typedef {object} Upload One document or ZIP, with any signature beside it.
+ * @property {string} path
+ * @property {string} identity
+ * @property {Chosen[]} files Empty if they did not survive a reload.
+ * @property {number} batch The same for the files that were added together.
+ * @property {Entry[]} entries
+ * @property {string[]} removed The documents in it whose rows were taken away.
+ * @property {boolean} done Each document in it has a row.
+ * @property {{source: string, fraction: number}} [now]
  */
 
 /** A browser keeps six connections to a host. The rest are left for other requests. */
@@ -19,39 +38,36 @@ const AT_ONCE = 4;
 export class Classroom {
   /** @type {Upload[]} */
   uploads = [];
-  /** @type {Overview | undefined} Once every file has had its quick check. */
+  /** @type {Overview | undefined} Once every file has had its first check. */
   overview;
-  /** @type {Settings} What these results were checked with. */
-  settings = {};
-  /** Whether the keys have changed since. */
-  stale = false;
   /** @type {{by: "student" | "result", descending: boolean}} */
   order = { by: "student", descending: false };
+  /** Grows with every change that is worth keeping. */
+  version = 0;
+  /** How many rows the latest files took the place of. */
+  replaced = 0;
+  /** What is still to be done for the class as a whole. */
+  #owed = { merging: false, settling: false, comparing: false };
 
-  #daemon;
-  #onChange;
-  #onError;
-  /** @type {Upload[]} */
-  #queue = [];
-  #running = 0;
-  #lastId = 0;
+  #state;
+  /** @type {Set<Upload>} */
+  #running = new Set();
   #abort = new AbortController();
   /** @type {AbortController | undefined} */
   #comparing;
 
-  /**
-   * @param {Daemon} daemon
-   * @param {() => void} onChange
-   * @param {(error: unknown) => void} onError
-   */
-  constructor(daemon, onChange, onError) {
-    this.#daemon = daemon;
-    this.#onChange = onChange;
-    this.#onError = onError;
+  /** @param {State} state */
+  constructor(state) {
+    this.#state = state;
   }
 
   get busy() {
-    return this.#running > 0;
+    return this.#running.size > 0;
+  }
+
+  /** Whether every row has been checked and compared with the others. */
+  get isFinished() {
+    return Boolean(this.overview) && !this.busy && !this.#owed.comparing;
   }
 
   /** In the order in which they were added. */
@@ -65,295 +81,309 @@ export class Classroom {
     return this.entries.sort(this.order.descending ? (a, b) => compare(b, a) : compare);
   }
 
-  /**
-   * @param {Chosen[]} files One that is here already is left as it is.
-   * @param {Settings} settings If they differ from the last, every file is checked again.
-   */
-  add(files, settings) {
-    const known = new Set(this.uploads.flatMap((upload) => upload.files).map(identity));
-    const added = files.filter((chosen) => !known.has(identity(chosen)));
-    if (this.stale || settings.ignore !== this.settings.ignore) added.unshift(...this.#reset());
-    const uploads = withSidecars(added).map((files) => ({ ...files[0], files, entries: [], done: false }));
-    if (uploads.length === 0) return;
-    this.settings = { ...settings, remotes: true };
-    this.uploads.push(...uploads);
-    this.#queue.splice(this.#queue.filter(({ done }) => !done).length, 0, ...uploads);
-    this.#comparing?.abort();
-    this.overview = undefined;
-    this.#startWork();
+  /** The rows that are out of date, or whose check did not finish. */
+  get due() {
+    return this.entries.filter(
+      (entry) => !entry.again && (entry.unfinished || this.#state.server.whyOutdated(reportOf(entry))),
+    );
   }
 
-  /** @param {Settings} settings */
-  checkAgain(settings) {
-    this.add(this.#reset(), settings);
+  /** @param {Chosen[]} chosen A file that is here already gets back any rows that were taken away. */
+  add(chosen) {
+    const batch = (this.uploads.at(-1)?.batch ?? 0) + 1;
+    const known = new Map(this.uploads.map((upload) => [upload.identity, upload]));
+    for (const files of withSidecars(chosen)) {
+      const identity = files.map(({ file, path }) => `${file.size}/${file.lastModified}/${path}`).join();
+      const twin = known.get(identity);
+      if (twin) Object.assign(twin, { files, removed: [], done: twin.done && twin.removed.length === 0 });
+      else
+        this.uploads.push({
+          path: files[0].path,
+          identity,
+          files,
+          batch,
+          entries: [],
+          removed: [],
+          done: false,
+        });
+    }
+    if (this.uploads.some(({ done }) => !done)) this.overview = undefined;
+    this.#rowsChanged();
+    this.replaced = 0;
+    this.#owed.merging = batch > 1;
+    this.checkAgain(this.due);
   }
 
   /**
    * The other results stay as they are, and take nothing more from a shared server's allowance.
-   * @param {Entry[]} [among]
+   * @param {Entry[]} entries
    */
-  checkIncomplete(among = this.entries) {
-    if (this.busy) return;
-    for (const entry of among) entry.again = canBeCompleted(entry);
-    this.#queue.push(...this.uploads.filter(({ entries }) => entries.some(({ again }) => again)));
-    this.#startWork();
+  checkAgain(entries) {
+    for (const entry of entries) entry.again = true;
+    for (const upload of this.uploads.filter(({ entries }) =>
+      entries.some(({ isRest, again }) => isRest && again),
+    )) {
+      Object.assign(upload, { done: false, entries: upload.entries.filter(({ isRest }) => !isRest) });
+      this.#owed.merging = true;
+    }
+    this.carryOn();
+  }
+
+  /** Starts whatever is waiting, the first checks before the full ones. */
+  carryOn() {
+    const idle = this.uploads.filter((upload) => !this.#running.has(upload));
+    const waiting = [
+      ...idle.filter(({ done }) => !done),
+      ...idle.filter((each) => each.done && awaited(each).length),
+    ];
+    for (const upload of waiting.slice(0, AT_ONCE - this.#running.size))
+      this.#work(upload, this.#abort.signal);
+    const hasRows = this.uploads.length > 0 && this.uploads.every(({ done }) => done);
+    const isDue = !this.overview || (this.#owed.comparing && !this.busy);
+    if (hasRows && isDue && !this.#comparing) this.#compare();
+    this.#changed();
+  }
+
+  /** Tries again a comparison that the server was not there for. */
+  resume() {
+    if (this.#owed.comparing && !this.busy && !this.#comparing) this.carryOn();
   }
 
   /** Keep the results so far. Each file that was not finished gets a row that says so. */
   stop() {
     this.#halt();
-    this.stale ||= this.uploads.some(({ done, entries }) => !done || entries.some(isPending));
-    for (const entry of this.entries) entry.again = false;
-    failUnasked(this.entries, "The check was stopped.");
-    for (const upload of this.uploads.filter(({ done }) => !done)) {
-      this.#fail(upload, "The check was stopped before this file was finished.");
-    }
-    this.#onChange();
-    this.#compare();
+    for (const upload of this.uploads) this.#giveUp(upload, "The check was stopped.");
+    this.#rowsChanged();
+    this.carryOn();
+  }
+
+  /** @param {Entry} entry */
+  remove(entry) {
+    this.#drop(entry);
+    this.#rowsChanged();
+    this.carryOn();
   }
 
   clear() {
-    this.#reset();
-    this.#onChange();
-  }
-
-  #startWork() {
-    while (this.#running < AT_ONCE && this.#queue.length > 0) this.#work(this.#abort.signal);
-    this.#onChange();
-  }
-
-  #reset() {
     this.#halt();
-    this.overview = undefined;
-    this.stale = false;
-    return this.uploads.splice(0).flatMap((upload) => upload.files);
+    Object.assign(this, { uploads: [], overview: undefined, replaced: 0 });
+    this.#changed();
+  }
+
+  /** @param {Classroom["order"]["by"]} by */
+  sort(by) {
+    this.order = { by, descending: this.order.by === by && !this.order.descending };
+    this.#changed();
+  }
+
+  save() {
+    return { uploads: this.uploads, overview: this.overview, order: this.order, owed: this.#owed };
+  }
+
+  /** @param {ReturnType<Classroom["save"]>} saved */
+  restore({ owed, ...rest }) {
+    Object.assign(this, rest);
+    this.#owed = owed;
+    for (const upload of this.uploads) if (upload.files.some(({ file }) => !file)) upload.files = [];
+  }
+
+  /** @param {Upload | undefined} upload */
+  filesOf(upload) {
+    if (upload?.files.length) return upload.files;
+    throw new Error(`This tab no longer has the file “${upload?.path}”. Add it again.`);
+  }
+
+  /** @param {Entry} entry */
+  uploadOf(entry) {
+    return this.uploads.find(({ entries }) => entries.includes(entry));
+  }
+
+  #changed() {
+    this.version += 1;
+    this.#state.changed();
   }
 
   #halt() {
     this.#abort.abort();
-    this.#comparing?.abort();
     this.#abort = new AbortController();
-    this.#queue = [];
-    this.#running = 0;
+    this.#running.clear();
+    this.#rowsChanged();
   }
 
-  /**
-   * Every file gets a quick check first. One that the helper model could say more about then queues again.
-   * @param {AbortSignal} signal
-   */
-  async #work(signal) {
-    this.#running += 1;
-    for (let upload; (upload = this.#queue.shift());) {
-      const quick = !upload.done;
-      if (upload.entries.some(({ again }) => again)) await this.#complete(upload, signal);
-      else await this.#check(upload, quick, signal);
-      if (signal.aborted) return;
-      if (quick && upload.entries.some(isPending)) this.#queue.push(upload);
-      if (this.uploads.every(({ done, entries }) => done && !entries.some(({ again }) => again)))
-        this.#compare();
-      this.#onChange();
-    }
-    this.#running -= 1;
-    this.#onChange();
+  #rowsChanged() {
+    this.#comparing?.abort();
+    this.#comparing = undefined;
+    this.#owed.comparing = true;
+  }
+
+  /** @param {Entry} entry */
+  #drop(entry) {
+    const upload = this.uploadOf(entry);
+    if (!upload) return;
+    upload.entries = upload.entries.filter((other) => other !== entry);
+    upload.removed.push(entry.source);
+    this.uploads = this.uploads.filter(({ done, entries }) => !done || entries.length > 0);
+    if (this.uploads.length === 0) this.overview = undefined;
   }
 
   /**
    * @param {Upload} upload
-   * @param {boolean} quick
    * @param {AbortSignal} signal
    */
-  async #check(upload, quick, signal) {
+  async #work(upload, signal) {
+    this.#running.add(upload);
+    try {
+      await this.#state.server.beforeSending();
+      await (upload.done ? this.#checkInFull(upload, signal) : this.#checkFirst(upload, signal));
+    } catch (error) {
+      if (signal.aborted) return;
+      complain(error);
+      if (error instanceof Declined) return this.stop();
+      this.#giveUp(upload, messageOf(error));
+    }
+    if (signal.aborted) return;
+    this.#running.delete(upload);
+    this.#owed.settling = true;
+    // The first comparison names the students, and is worth finishing while the full checks go on.
+    if (this.overview || !this.busy) this.#rowsChanged();
+    else this.#owed.comparing = true;
+    if (!this.busy) this.#state.server.refresh();
+    this.carryOn();
+  }
+
+  /**
+   * The user's own keys come first, and wait for neither the published keys nor the helper model.
+   * @param {Upload} upload
+   * @param {AbortSignal} signal
+   */
+  async #checkFirst(upload, signal) {
     upload.now = { source: upload.path, fraction: 0 };
-    const settings = { ...this.settings, quick, from_folder: upload.path.includes("/") };
-    try {
-      for await (const event of this.#daemon.checkFiles(upload.files, settings, signal)) {
-        signal.throwIfAborted();
-        if (event.event === "progress") upload.now = event;
-        else if (quick) this.#record(upload, event.result, event.student);
-        else refine(upload, event.result);
-        this.#onChange();
-      }
-      upload.done = true;
-    } catch (error) {
-      if (signal.aborted) return;
-      if (quick) this.#fail(upload, messageOf(error));
-      if (!quick || !(error instanceof Problem && error.status)) this.#onError(error);
+    const skip = [...upload.removed, ...upload.entries.map(({ source }) => source)];
+    for await (const { result, student } of this.#results(
+      upload,
+      { quick: true, own_first: true, skip },
+      signal,
+    )) {
+      upload.entries.push(newEntry(result, student));
     }
-    if (!quick && failUnasked(upload.entries, "The full check failed.")) this.stale = true;
+    upload.done = true;
+    if (upload.entries.length === 0) this.uploads = this.uploads.filter((other) => other !== upload);
   }
 
   /**
-   * A remote is sent nothing but the prose, so an essay that only a remote missed is checked by its text, without
-   * the rest of its ZIP. One that fails again stays incomplete.
    * @param {Upload} upload
    * @param {AbortSignal} signal
    */
-  async #complete(upload, signal) {
-    const waiting = upload.entries.filter(({ again }) => again);
-    const onlyRemotes = waiting.flatMap(gapsOf).every(({ kind }) => kind === "remote");
-    if (onlyRemotes && waiting.length < upload.entries.length) {
-      for (const entry of waiting) await this.#completeByText(entry, signal);
-    } else {
-      await this.#check(upload, false, signal);
+  async #checkInFull(upload, signal) {
+    const waiting = Map.groupBy(awaited(upload), ({ source }) => source);
+    let cause = "The file no longer holds this document.";
+    for await (const { result, student } of this.#results(upload, { only: [...waiting.keys()] }, signal)) {
+      const same = waiting.get(sourceOf(result));
+      // A ZIP can hold two files of one name.
+      const at = Math.max(0, same?.findIndex((entry) => textOf(entry.result) === textOf(result)) ?? 0);
+      if (!same) upload.entries.push(newEntry(result, student));
+      else if (same[at] && "error" in result && reportOf(same[at])) complain((cause = result.error));
+      else
+        for (const entry of same.splice(at, 1)) Object.assign(entry, withResult(result, entry.row.student));
     }
-    if (!signal.aborted) for (const entry of waiting) entry.again = false;
+    for (const entry of [...waiting.values()].flat()) giveUpFullCheck(entry, cause);
   }
 
   /**
-   * @param {Entry} entry
+   * @param {Upload} upload
+   * @param {Settings} pass
    * @param {AbortSignal} signal
    */
-  async #completeByText(entry, signal) {
-    const { result: earlier, source } = entry;
-    if (!("report" in earlier)) return;
-    try {
-      const report = await this.#daemon.check({ ...this.settings, text: earlier.text, source }, signal);
+  async *#results(upload, pass, signal) {
+    const settings = { ...this.#state.settings, ...pass, from_folder: upload.path.includes("/") };
+    for await (const event of this.#state.daemon.checkFiles(this.filesOf(upload), settings, signal)) {
       signal.throwIfAborted();
-      // These were read from the file, which the text alone cannot show.
-      const { signature, hidden, wording } = earlier.report;
-      Object.assign(report, { signature, hidden });
-      Object.assign(report.wording, { signature: wording.signature, hidden: wording.hidden });
-      replace(entry, { text: earlier.text, report });
-      this.#onChange();
-    } catch (error) {
-      if (!signal.aborted) this.#onError(error);
+      if (event.event === "progress") {
+        upload.now = event;
+        this.#state.changed();
+      } else {
+        yield event;
+        this.#changed();
+      }
     }
   }
 
   /**
    * @param {Upload} upload
-   * @param {string} error
+   * @param {string} cause
    */
-  #fail(upload, error) {
-    this.#record(upload, { source: upload.path, verdict: "error", error }, upload.file.name);
+  #giveUp(upload, cause) {
+    for (const entry of awaited(upload)) giveUpFullCheck(entry, cause);
+    if (upload.done) return;
+    const error = `${upload.entries.length > 0 ? "The rest of this file was not checked. " : ""}${cause}`;
+    const name = upload.path.replace(/^.*\//s, "");
+    const rest = newEntry(failure(upload.path, error), name);
+    upload.entries.push({ ...rest, unfinished: true, isRest: true });
     upload.done = true;
   }
 
-  /**
-   * @param {Upload} upload
-   * @param {Result} result
-   * @param {string} student
-   */
-  #record(upload, result, student) {
-    const { source } = "report" in result ? result.report : result;
-    const labels = "report" in result ? result.report.wording.labels : [];
-    upload.entries.push({ id: ++this.#lastId, student, source, result, labels });
-  }
-
-  /** Only the latest comparison counts. */
+  /** Only the latest comparison counts. One that fails stays owed. */
   async #compare() {
-    this.#comparing?.abort();
     const { signal } = (this.#comparing = new AbortController());
-    const { entries } = this;
-    const results = entries.map(({ result }) => result);
-    try {
-      /** @type {Overview} */
-      const overview = await this.#daemon.call("POST", "/v1/class", { results }, signal);
+    const isLast = !this.busy;
+    /** @type {(path: string, more?: object) => Promise<[Entry[], any]>} */
+    const ask = async (path, more) => {
+      const { entries } = this;
+      const results = entries.map(({ result }) => result);
+      const answer = await this.#state.daemon.call("POST", path, { results, ...more }, signal);
       signal.throwIfAborted();
-      for (const [at, { student, labels }] of overview.rows.entries()) {
-        if (entries[at].result === results[at]) Object.assign(entries[at], { student, labels });
+      return [entries, answer];
+    };
+    try {
+      if (this.#owed.merging) {
+        const batches = this.uploads.flatMap(({ entries, batch }) => entries.map(() => batch));
+        const [entries, { later }] = await ask("/v1/class/repeats", { batches });
+        for (const [at, next] of Object.entries(later)) this.#merge(entries[Number(at)], entries[next]);
+        this.#owed.merging = false;
       }
-      this.overview = overview;
+      if (isLast && this.#owed.settling && this.entries.some((entry) => groupOf(entry) === "found")) {
+        const [entries, { replaced }] = await ask("/v1/class/settle", { settings: this.#state.settings });
+        for (const [at, result] of Object.entries(replaced)) entries[Number(at)].result = result;
+        this.#owed.settling = false;
+      }
+      const compared = this.entries.map(({ result }) => result);
+      const [entries, { rows, ...overview }] = await ask("/v1/class");
+      for (const [at, entry] of entries.entries()) if (entry.result === compared[at]) entry.row = rows[at];
+      this.overview = { ...overview, rows: [] };
+      this.#owed.comparing = !isLast;
     } catch (error) {
       if (signal.aborted) return;
-      this.overview = {
-        rows: [],
-        counts: [],
-        cautions: [],
-        chance: "",
-        headline: "The submissions could not be compared with each other.",
-      };
-      this.#onError(error);
+      const headline = "The submissions have not been compared with each other yet.";
+      this.overview = { rows: [], counts: [], cautions: [messageOf(error)], chance: "", headline };
     }
-    this.#onChange();
+    this.#comparing = undefined;
+    this.#changed();
+  }
+
+  /**
+   * The later copy takes the row and its address, unless the server could not check the same text this time.
+   * @param {Entry} earlier
+   * @param {Entry} later
+   */
+  #merge(earlier, later) {
+    const isWorse = groupOf(later) === "incomplete" && textOf(later.result) === textOf(earlier.result);
+    later.id = earlier.id;
+    this.#drop(isWorse ? later : earlier);
+    this.replaced += 1;
   }
 }
 
 /**
- * Put a full check's result in the place of a quick or an incomplete one.
+ * The entries that wait for a full check.
  * @param {Upload} upload
- * @param {Result} result
  */
-function refine({ entries }, result) {
-  if (!("report" in result)) return;
-  const isSame = (/** @type {Entry} */ entry) =>
-    entry.source === result.report.source && "text" in entry.result && entry.result.text === result.text;
-  const entry = entries.find((entry) => (isPending(entry) || entry.again) && isSame(entry));
-  if (entry) replace(entry, result);
+function awaited({ entries }) {
+  return entries.filter((entry) => entry.again || (isQuick(reportOf(entry)) && !entry.unfinished));
 }
 
-/**
- * @param {Entry} entry
- * @param {Submission} result
- */
-function replace(entry, result) {
-  Object.assign(entry, { result, labels: result.report.wording.labels, again: false });
-}
-
-/**
- * A quick check leaves the shared server to the full one. Where that never comes, "No mark found" must not stay.
- * @param {Entry[]} entries
- * @param {string} cause
- * @returns {boolean} Whether there was such an entry.
- */
-function failUnasked(entries, cause) {
-  const unasked = entries.filter(
-    (entry) =>
-      isPending(entry) &&
-      ["not_found", "too_short"].includes(groupOf(entry)) &&
-      notCheckedOf(entry).some(({ kind }) => kind === "remote"),
-  );
-  for (const entry of unasked) {
-    const error = `${cause} Your shared server has not checked this file. Check again.`;
-    entry.result = { source: entry.source, verdict: "error", error };
-  }
-  return unasked.length > 0;
-}
-
-/** @param {Entry} entry */
-function notCheckedOf({ result }) {
-  return "report" in result ? result.report.not_checked : [];
-}
-
-/** @param {Entry} entry */
-export function gapsOf(entry) {
-  return notCheckedOf(entry).filter(({ is_gap }) => is_gap);
-}
-
-/**
- * Whether another check could finish it. A scanned page would be just as unreadable the next time.
- * @param {Entry} entry
- */
-export function canBeCompleted(entry) {
-  const { result } = entry;
-  if (!("report" in result) || result.report.verdict !== "incomplete") return false;
-  return result.report.keys.length === 0 || gapsOf(entry).some(({ kind }) => kind !== "content");
-}
-
-/** @param {Entry} entry */
-export function isPending({ result }) {
-  return "report" in result && result.report.helper === "pending";
-}
-
-/**
- * @param {Entry} entry
- * @returns {Count["group"]}
- */
-export function groupOf({ result }) {
-  return "report" in result ? result.report.wording.group : result.verdict;
-}
-
-/** @param {Entry} entry */
-export function outcomeOf({ result }) {
-  return "report" in result ? result.report.wording.label : "Not checked";
-}
-
-/**
- * What shows of an entry's result, by which a screen knows when to draw it again.
- * @param {Entry} entry
- */
-export function saidOf({ result }) {
-  return "report" in result ? [result.report.helper, result.report.wording.headline] : [result.error];
+/** @param {Result} result */
+function textOf(result) {
+  return /** @type {Partial<Submission>} */ (result).text;
 }
 
 /**
@@ -367,18 +397,3 @@ function withSidecars(files) {
     [chosen.path, stem(chosen.path)].find((name) => signed.has(name)) ?? chosen;
   return [...Map.groupBy(files, group).values()];
 }
-
-/** @param {Chosen} chosen */
-function identity({ file, path }) {
-  return `${file.size}/${file.lastModified}/${path}`;
-}
-
-export const byName = new Intl.Collator(undefined, { numeric: true }).compare;
-/** @type {Record<Count["group"], number>} What most needs a look comes first. */
-const RANKS = { found: 0, vendor_marked: 1, incomplete: 2, error: 3, too_short: 4, not_found: 5 };
-
-/** @type {Record<"student" | "result", (a: Entry, b: Entry) => number>} */
-const COMPARISONS = {
-  student: (a, b) => byName(a.student, b.student),
-  result: (a, b) => RANKS[groupOf(a)] - RANKS[groupOf(b)] || byName(a.student, b.student),
-};

@@ -1,5 +1,6 @@
 /** Telling the user what has happened, on screen and through a screen reader. */
 
+import { withoutCommands } from "./page-words.js";
 import { button, el, fill } from "./view/dom.js";
 import { icon } from "./view/icons.js";
 
@@ -23,7 +24,7 @@ export function clearComplaint() {
 
 /** @param {unknown} error */
 export function messageOf(error) {
-  return error instanceof Error ? error.message : String(error);
+  return withoutCommands(error instanceof Error ? error.message : String(error));
 }
 
 /**

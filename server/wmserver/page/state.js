@@ -1,11 +1,15 @@
 /** What the screens share, and the actions that more than one of them offers. */
 
 import { Classroom } from "./classroom.js";
+import { isQuick, reportOf } from "./entries.js";
+import { KeptWork } from "./kept-work.js";
 import { announce, complain } from "./notices.js";
+import { ServerWatch } from "./server-watch.js";
 
 /** @import { Chosen } from "./classroom.js" */
+/** @import { Shown } from "./server-watch.js" */
 /** @import { Daemon } from "./view/daemon.js" */
-/** @import { CheckRequest, KeyList, QuoteReport, Submission } from "./view/types.js" */
+/** @import { CheckRequest, QuoteReport, Story, Submission } from "./view/types.js" */
 
 /**
  * @typedef {object} Screen
@@ -13,81 +17,117 @@ import { announce, complain } from "./notices.js";
  * @property {HTMLElement} element
  * @property {() => void} [update] Called at first, and whenever the state changes.
  * @property {(files: Chosen[]) => unknown} [onDrop] In place of checking what is dropped.
+ *
+ * @typedef {{text: string, files: Chosen[]}} Given A text that was pasted, or else the files that were chosen.
+ * @typedef {{title: string, submission: Submission, request?: CheckRequest, checking?: boolean}} Single
  */
 
-const POLL_MS = 60_000;
-const DOWNLOAD_POLL_MS = 1_500;
+/** @returns {Given} */
+const nothing = () => ({ text: "", files: [] });
 
 export class State extends EventTarget {
-  /** @type {KeyList | undefined} */
-  keys;
   /** What is in the box for pasting. */
   draft = "";
   ignore = "";
-  /** @type {{title: string, submission: Submission, request?: CheckRequest} | undefined} */
+  /** @type {Single | undefined} */
   single;
-  /** @type {{quote: string, text: string, files?: Chosen[], result?: QuoteReport, edits: number}} */
-  quoting = { quote: "", text: "", edits: 0 };
-  #poll = 0;
+  /** @type {{quote: string, sources: Given, result?: QuoteReport}} */
+  quoting = { quote: "", sources: nothing() };
+  /** @type {{story: Given, sources: Given, result?: Story}} */
+  reporting = { story: nothing(), sources: nothing() };
+  /** Grows whenever one of the above changes. */
+  #edits = 0;
   /** @type {AbortController | undefined} */
   #checking;
 
-  /** @param {Daemon} daemon */
-  constructor(daemon) {
+  /**
+   * @param {Daemon} daemon
+   * @param {boolean} isMember
+   */
+  constructor(daemon, isMember) {
     super();
     this.daemon = daemon;
-    this.classroom = new Classroom(daemon, () => this.changed(), complain);
+    this.server = new ServerWatch(daemon, isMember, () => this.#shown());
+    this.classroom = new Classroom(this);
+    const { classroom } = this;
+    this.kept = new KeptWork(daemon, {
+      texts: {
+        version: () => this.#edits,
+        save: () => this.#save(),
+        restore: (saved) => this.#restore(saved),
+      },
+      class: {
+        version: () => classroom.version,
+        save: () => classroom.save(),
+        restore: (saved) => classroom.restore(saved),
+      },
+    });
+    this.server.addEventListener("change", () => this.changed());
+  }
+
+  /** What an explicit check is made with now. */
+  get settings() {
+    return { ignore: this.ignore.trim() && this.ignore, remotes: true };
+  }
+
+  get hasWork() {
+    return this.classroom.uploads.length > 0 || Boolean(this.ignore);
   }
 
   changed() {
     this.dispatchEvent(new Event("change"));
   }
 
-  /** It asks again now and then, which also keeps the daemon from leaving while the page is open. */
-  async loadKeys() {
-    /** @type {KeyList} */
-    const keys = await this.daemon.call("GET", "/v1/keys");
-    clearTimeout(this.#poll);
-    this.#poll = setTimeout(
-      () => this.loadKeys().catch(complain),
-      keys.downloading ? DOWNLOAD_POLL_MS : POLL_MS,
-    );
-    if (JSON.stringify(keys) === JSON.stringify(this.keys)) return;
-    // A check by someone who has no key waits for the download, so its end changes none of their results.
-    const wasWaitedFor = this.keys?.downloading && keys.own.length === 0;
-    if (this.keys && !wasWaitedFor && this.classroom.uploads.length > 0) this.classroom.stale = true;
-    this.keys = keys;
+  /** Call this after changing a text or a result that the state itself holds. */
+  edited() {
+    this.#edits += 1;
     this.changed();
+  }
+
+  /** @param {string} text */
+  setIgnore(text) {
+    this.ignore = text;
+    this.edited();
+    this.server.refresh();
+  }
+
+  /** @param {string} passage */
+  alsoIgnore(passage) {
+    this.setIgnore([this.ignore.trim(), passage].filter(Boolean).join("\n\n"));
   }
 
   /** @param {Chosen[]} files */
   checkFiles(files) {
     if (files.length === 0) return complain("There are no documents in that folder.");
-    this.classroom.add(files, { ignore: this.ignore });
+    this.classroom.add(files);
     announce("Checking.");
     location.hash = "#/results";
   }
 
   /**
-   * Shows the quick result at once, and the helper model's in its place when there is one.
-   * @param {CheckRequest} asked
+   * Shows the result for the user's own keys at once, and the full one in its place when that is in.
+   * @param {CheckRequest} request
    */
-  async checkText(asked) {
-    const request = { ...asked, remotes: true };
+  async checkText(request) {
     this.#checking?.abort();
     const { signal } = (this.#checking = new AbortController());
-    const check = (/** @type {boolean} */ quick) =>
-      this.daemon.call("POST", "/v1/check/prose", { ...request, quick }, signal);
+    const check = async (/** @type {boolean} */ quick) => {
+      await this.server.beforeSending();
+      const asked = { ...request, ...this.settings, quick, own_first: quick };
+      return this.daemon.call("POST", "/v1/check/prose", asked, signal);
+    };
+    /** @type {Single | undefined} */
+    let single;
     try {
-      /** @type {NonNullable<State["single"]>} */
-      const single = { title: request.source || "Text", submission: await check(true), request };
+      single = { title: request.source || "Text", submission: await check(true), request, checking: true };
       this.show(single);
-      if (single.submission.report.helper !== "pending") return;
-      single.submission = await check(false);
+      if (isQuick(single.submission.report)) single.submission = await check(false);
       announce(single.submission.report.wording.headline);
-      this.changed();
     } catch (error) {
       if (!signal.aborted) throw error;
+    } finally {
+      if (single) single.checking = false;
+      this.edited();
     }
   }
 
@@ -95,15 +135,34 @@ export class State extends EventTarget {
     this.show({ title: "Sample essay", submission: await this.daemon.call("POST", "/v1/sample") });
   }
 
-  /** @param {State["single"]} single */
+  /** @param {Single} single */
   show(single) {
     this.single = single;
+    this.edited();
     if (location.hash === "#/text") dispatchEvent(new HashChangeEvent("hashchange"));
     location.hash = "#/text";
   }
 
-  /** @param {string} passage */
-  alsoIgnore(passage) {
-    this.ignore = [this.ignore.trim(), passage].filter(Boolean).join("\n\n");
+  /** @returns {Shown[]} */
+  #shown() {
+    const essays = [...this.classroom.entries.map(reportOf), this.single?.submission.report];
+    const quotes = [this.quoting.result, ...(this.reporting.result?.quotations ?? [])];
+    return [
+      { settings: this.settings, reports: essays.flatMap((report) => report ?? []) },
+      { settings: { remotes: true }, reports: quotes.flatMap((quote) => quote?.report ?? []) },
+    ];
+  }
+
+  #save() {
+    const { draft, ignore, single, quoting, reporting } = this;
+    return { draft, ignore, single: single && { ...single, checking: false }, quoting, reporting };
+  }
+
+  /** @param {Partial<State>} saved */
+  #restore(saved) {
+    Object.assign(this, saved);
+    for (const given of [this.quoting.sources, this.reporting.story, this.reporting.sources]) {
+      given.files = given.files.filter(({ file }) => file);
+    }
   }
 }

@@ -2,12 +2,14 @@
 
 import { chooser } from "../choosing.js";
 import { announce, attempt } from "../notices.js";
-import { button, counted, el, fill, listed } from "../view/dom.js";
+import { button, counted, el, fill } from "../view/dom.js";
 import { icon } from "../view/icons.js";
+import { destination } from "./destination.js";
+import { helperOffer } from "./helper-offer.js";
 import { ignoreBox } from "./ignore.js";
 import { field, textBox } from "./fields.js";
 import { intro } from "./headings.js";
-import { reach } from "./reach.js";
+import { whatCanBeChecked, whatCannot } from "./reach.js";
 
 /** @import { Screen, State } from "../state.js" */
 
@@ -16,9 +18,11 @@ import { reach } from "./reach.js";
  * @returns {Screen}
  */
 export function checkScreen(state) {
-  const aside = el("div", { class: "reach stack" });
+  const { server } = state;
+  const [goesTo, ignoring, helper] = [destination(state), ignoreBox(state), helperOffer(state)];
+  const [can, cannot] = [el("section", { class: "stack" }), el("section", { class: "stack" })];
+  const aside = el("div", { class: "reach stack" }, cannot, can, helper.element);
   const firstRun = welcome(state);
-  const destination = el("span", {});
   const sample = button(
     "Try the sample",
     attempt(() => state.checkSample()),
@@ -40,24 +44,25 @@ export function checkScreen(state) {
       el(
         "div",
         { class: "stack inputs" },
-        dropZone(state, destination),
+        dropZone(state, goesTo.element),
         pasteBox(state, sample),
-        ignoreBox(state),
+        ignoring.element,
       ),
     ),
   );
-  /** @type {State["keys"]} */
+  /** @type {typeof server.keys} */
   let shown;
   const update = () => {
-    const remotes = state.keys?.remotes.map(({ name }) => `“${name}”`) ?? [];
-    destination.textContent =
-      remotes.length > 0
-        ? `Checked on this computer, and sent to ${listed(remotes)}.`
-        : "Checked on this computer. No copy is kept.";
-    const isFirstRun = state.keys?.own.length === 0 && remotes.length === 0;
+    const { keys, remotes, isMember } = server;
+    for (const part of [goesTo, ignoring, helper]) part.update();
+    const isFirstRun = keys?.own.length === 0 && remotes.length === 0 && !isMember;
     firstRun.hidden = !isFirstRun;
     sample.hidden = isFirstRun;
-    if (state.keys && state.keys !== shown) fill(aside, reach((shown = state.keys)));
+    aside.hidden = !keys;
+    if (!keys || keys === shown) return;
+    shown = keys;
+    fill(cannot, whatCannot(keys));
+    fill(can, whatCanBeChecked(keys, isMember));
   };
   return { title: "Check", element, update };
 }
@@ -82,9 +87,9 @@ function welcome(state) {
 
 /**
  * @param {State} state
- * @param {HTMLElement} destination Says where the texts go.
+ * @param {HTMLElement} goesTo Says where the texts go.
  */
-function dropZone(state, destination) {
+function dropZone(state, goesTo) {
   const check = state.checkFiles.bind(state);
   const earlier = state.classroom.entries.length;
   return el(
@@ -92,7 +97,11 @@ function dropZone(state, destination) {
     { class: "drop-zone" },
     icon("files"),
     el("h2", {}, "Drop essays, a folder or submissions.zip here"),
-    el("p", { class: "soft" }, "Word, PDF, OpenDocument, RTF, HTML, LaTeX, Markdown or plain text"),
+    el(
+      "p",
+      { class: "soft" },
+      "Word, PDF, OpenDocument, RTF, PowerPoint, EPUB, e-mail, subtitles, tables, HTML, LaTeX, Markdown or plain text",
+    ),
     el(
       "div",
       { class: "buttons" },
@@ -107,7 +116,7 @@ function dropZone(state, destination) {
         el("a", { href: "#/results" }, `your ${counted(earlier, "result")}`),
         ".",
       ),
-    el("p", { class: "soft small with-icon" }, icon("lock"), destination),
+    goesTo,
   );
 }
 
@@ -117,10 +126,13 @@ function dropZone(state, destination) {
  */
 function pasteBox(state, sample) {
   const box = textBox({ id: "paste", rows: 5, required: true }, state.draft);
-  box.addEventListener("input", () => (state.draft = box.value));
+  box.addEventListener("input", () => {
+    state.draft = box.value;
+    state.edited();
+  });
   const onsubmit = attempt(() => {
     announce("Checking.");
-    return state.checkText({ text: box.value, source: "Pasted text", ignore: state.ignore });
+    return state.checkText({ text: box.value, source: "Pasted text" });
   });
   return el(
     "form",

@@ -1,20 +1,23 @@
 /** The table of the class, which fills in as results arrive. */
 
-import { gapsOf, groupOf, isPending, outcomeOf, saidOf } from "../classroom.js";
+import { gapsOf, groupOf, isQuick, looksOf, reportOf } from "../entries.js";
+import { announce } from "../notices.js";
 import { button, counted, el } from "../view/dom.js";
 import { icon } from "../view/icons.js";
 
-/** @import { Classroom, Entry, Upload } from "../classroom.js" */
+/** @import { Upload } from "../classroom.js" */
+/** @import { Entry } from "../entries.js" */
+/** @import { State } from "../state.js" */
 
-/** @param {Classroom} classroom */
-export function classTable(classroom) {
+/** @param {State} state */
+export function classTable({ classroom, server }) {
   const body = el("tbody");
   const sortable = /** @type {const} */ ([
     ["student", "Student"],
     ["result", "Result"],
   ]).map(([by, label]) => {
     const sort = () => {
-      classroom.order = { by, descending: classroom.order.by === by && !classroom.order.descending };
+      classroom.sort(by);
       update();
     };
     return { by, head: el("th", { scope: "col" }, button(label, sort, "sort")) };
@@ -23,7 +26,15 @@ export function classTable(classroom) {
     ...sortable.map(({ head }) => head),
     el("th", { scope: "col" }, "Notes"),
     el("th", { scope: "col", class: "number words" }, "Words"),
+    el("th", { scope: "col", class: "removing" }, el("span", { class: "unseen" }, "Remove")),
   ];
+
+  const remove = (/** @type {Entry} */ entry) => {
+    const row = drawn.get(entry)?.row;
+    (row?.nextElementSibling ?? row?.previousElementSibling)?.querySelector("a")?.focus();
+    classroom.remove(entry);
+    announce(`Removed ${entry.row.student}.`);
+  };
 
   /** @type {WeakMap<Entry | Upload, {looks: string, row: HTMLElement}>} */
   const drawn = new WeakMap();
@@ -32,12 +43,14 @@ export function classTable(classroom) {
    * @param {Entry | Upload} item
    */
   const rowOf = (item) => {
-    const looks = JSON.stringify(
-      "id" in item ? [item.student, item.labels, item.again, saidOf(item)] : [item.now],
-    );
+    const isOutdated = "id" in item && Boolean(server.whyOutdated(reportOf(item)));
+    const looks = "id" in item ? item.id + isOutdated + looksOf(item) : JSON.stringify([item.now]);
     let known = drawn.get(item);
     if (known?.looks !== looks)
-      drawn.set(item, (known = { looks, row: "id" in item ? entryRow(item) : waitingRow(item) }));
+      drawn.set(
+        item,
+        (known = { looks, row: "id" in item ? entryRow(item, isOutdated, remove) : waitingRow(item) }),
+      );
     return known.row;
   };
 
@@ -78,17 +91,35 @@ function arrange(body, rows) {
     });
 }
 
-/** @param {Entry} entry */
-function entryRow(entry) {
-  const { id, student, source, result } = entry;
-  const group = groupOf(entry);
+/**
+ * @param {Entry} entry
+ * @param {boolean} isOutdated
+ * @param {(entry: Entry) => void} remove
+ */
+function entryRow(entry, isOutdated, remove) {
+  const { id, source, again } = entry;
+  const { student } = entry.row;
+  const report = reportOf(entry);
+  const label = report?.wording.label ?? "Not checked";
+  const isOpen = again || isOutdated || (report?.preliminary && report.verdict !== "found");
+  const shown = isOpen ? "waiting" : groupOf(entry);
+  const removing = button(icon("remove"), () => remove(entry), "icon-button");
+  removing.title = removing.ariaLabel = `Remove ${student}`;
   return el(
     "tr",
-    { "data-verdict": group, class: entry.labels.some((own) => own.length === 0) && "unexplained" },
+    { "data-verdict": shown, class: !isOpen && report?.spans.some(({ quoted }) => !quoted) && "unexplained" },
     who(el("a", { href: `#/results/${id}` }, el("bdi", {}, student)), source),
-    entry.again ? outcome(icon("waiting"), "Checking again") : outcome(icon(group), outcomeOf(entry)),
-    el("td", { class: "notes" }, notes(entry), otherNotes(entry)),
-    el("td", { class: "number words soft" }, "report" in result && result.report.words.toLocaleString("en")),
+    outcome(
+      icon(shown),
+      again ? "Checking again" : isOutdated ? "Out of date" : isOpen ? "Still checking" : label,
+    ),
+    el(
+      "td",
+      { class: "notes" },
+      isOutdated || again ? `Before: ${label}` : !isOpen && [notes(entry), otherNotes(entry)].flat(),
+    ),
+    el("td", { class: "number words soft" }, report?.words.toLocaleString("en")),
+    el("td", { class: "removing" }, removing),
   );
 }
 
@@ -102,6 +133,7 @@ function waitingRow({ path, now }) {
     outcome(icon("waiting"), now ? `Checking${percent}` : "Waiting"),
     el("td", { class: "notes" }),
     el("td", { class: "words" }),
+    el("td", { class: "removing" }),
   );
 }
 
@@ -124,11 +156,11 @@ function outcome(...content) {
 }
 
 /** @param {Entry} entry */
-function notes({ result, labels }) {
+function notes({ result, row: { labels, own_words } }) {
   if ("error" in result) return result.error;
-  const { verdict, spans, words_needed, wording } = result.report;
+  const { verdict, spans, wording } = result.report;
   if (verdict === "incomplete") return el("div", { class: "gap", title: wording.headline }, wording.headline);
-  if (verdict === "too_short") return el("div", {}, `About ${counted(words_needed, "word")} are needed.`);
+  if (verdict === "too_short") return el("div", {}, wording.headline);
   if (verdict === "not_found") return "";
   const keys = [...new Set(spans.map(({ key }) => key))].join("”, “");
   const what = spans.every(({ thin }) => thin) ? "Spread through the text" : counted(spans.length, "passage");
@@ -137,6 +169,8 @@ function notes({ result, labels }) {
   return [
     el("div", {}, `${what}, key “${keys}”`),
     ...names.map((name) => el("span", { class: "tag" }, name)),
+    own_words > 0 &&
+      el("strong", { class: "own-part" }, `About ${counted(own_words, "marked word")} that nobody else has`),
     names.length > 0 && unlabelled > 0 && el("div", {}, `${unlabelled} neither quoted nor shared`),
   ];
 }
@@ -150,7 +184,7 @@ function otherNotes(entry) {
     verdict === "found" && gapsOf(entry).length > 0 && "Not checked in full",
     hidden.length > 0 && "Hidden characters",
     signature?.label,
-    isPending(entry) && "Quick check only",
+    isQuick(entry.result.report) && "Quick check only",
   ];
   return tags.map((name) => name && el("span", { class: "tag" }, name));
 }

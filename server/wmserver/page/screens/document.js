@@ -1,6 +1,6 @@
 /** One document's result: a member of the class, a pasted text, or the sample. */
 
-import { canBeCompleted, isPending, saidOf } from "../classroom.js";
+import { canBeCompleted, isQuick, looksOf, reportOf } from "../entries.js";
 import { attempt, complain } from "../notices.js";
 import { documentView } from "../view/document-view.js";
 import { button, counted, el, fill } from "../view/dom.js";
@@ -8,67 +8,67 @@ import { printHtml, save } from "../view/files.js";
 import { icon } from "../view/icons.js";
 import { verdictCard } from "../view/statements.js";
 import { title } from "./headings.js";
+import { outdatedNotice, outOfDate } from "./outdated.js";
 
-/** @import { Entry } from "../classroom.js" */
-/** @import { Screen, State } from "../state.js" */
+/** @import { Entry } from "../entries.js" */
+/** @import { Screen, Single, State } from "../state.js" */
 /** @import { Child } from "../view/dom.js" */
+/** @import { Report } from "../view/types.js" */
+
+const UNFINISHED = "This check did not finish.";
 
 /**
  * @param {State} state
- * @param {Entry} entry
+ * @param {string} id
  * @returns {Screen}
  */
-export function entryScreen(state, entry) {
-  const { classroom, daemon } = state;
-  const name = el("bdi");
+export function entryScreen(state, id) {
+  const { classroom, daemon, server } = state;
+  /** @type {Entry} A later download puts another entry in its place. */
+  let entry;
+  const [name, origin] = [el("bdi"), el("bdi", { class: "soft small" })];
   const steps = el("div", { class: "buttons steps" });
   const body = el("div", { class: "stack" });
   const report = () => {
-    const { entries, settings } = classroom;
-    const options = { only: entries.indexOf(entry), ignored: Boolean(settings.ignore?.trim()) };
-    return daemon.report(
-      entries.map(({ result }) => result),
-      options,
-    );
+    const { entries } = classroom;
+    const results = entries.map(({ result }) => result);
+    return daemon.report(results, { only: entries.indexOf(entry), current: state.settings });
   };
-  const record = () => {
-    const upload = classroom.uploads.find(({ entries }) => entries.includes(entry));
-    return daemon.record(
-      { ...classroom.settings, source: entry.source, quick: isPending(entry) },
-      upload?.files,
+  const record = () =>
+    daemon.record(
+      { ...state.settings, source: entry.source, ...asShown(reportOf(entry)) },
+      classroom.filesOf(classroom.uploadOf(entry)),
     );
-  };
-  const actions = reportButtons(report, "report" in entry.result && record, () => entry.student);
+  const actions = reportButtons(state, report, record, () => entry.row.student);
   const onIgnore = (/** @type {string} */ passage) => {
     state.alsoIgnore(passage);
-    classroom.checkAgain({ ignore: state.ignore });
+    classroom.checkAgain(classroom.entries.filter(reportOf));
     location.hash = "#/results";
   };
-  const onCheckAgain = () => {
-    classroom.checkIncomplete([entry]);
+  const checkAgain = (/** @type {Entry[]} */ entries) => {
+    classroom.checkAgain(entries);
     element.querySelector("h1")?.focus();
   };
+  const notice = outdatedNotice(() => checkAgain(classroom.due));
 
   let shown = "";
   const update = () => {
-    const { overview, sorted, settings } = classroom;
-    const { result, student, labels } = entry;
-    const mayComplete = canBeCompleted(entry) && !classroom.busy;
+    const found = classroom.entries.find((each) => each.id === id);
+    if (!found) return location.replace("#/results");
+    entry = found;
+    const { overview, sorted } = classroom;
+    const { result, row, again, unfinished } = entry;
+    const why = server.whyOutdated(reportOf(entry));
+    notice.say(again ? "" : outOfDate(why) || (unfinished ? UNFINISHED : ""));
+    body.classList.toggle("outdated", Boolean(why));
+    actions.update(reportOf(entry), Boolean(overview) && !again);
     // Drawing again would lose the reader's place, so it waits for a change that shows.
-    const looks = JSON.stringify([
-      student,
-      labels,
-      saidOf(entry),
-      overview?.chance,
-      Boolean(overview),
-      entry.again,
-      mayComplete,
-    ]);
+    const looks = JSON.stringify([looksOf(entry), overview?.chance, sorted.length, why]);
     if (looks === shown) return;
     shown = looks;
-    name.textContent = student;
+    name.textContent = row.student;
+    origin.textContent = entry.source + ignoring(reportOf(entry));
     fill(steps, neighbours(sorted, entry));
-    for (const action of actions) action.disabled = !overview;
     fill(
       body,
       !overview &&
@@ -77,7 +77,7 @@ export function entryScreen(state, entry) {
           { class: "notice" },
           "Other files are still being checked, so shared passages are not labelled yet.",
         ),
-      entry.again && el("p", { class: "notice" }, "Checking again…"),
+      again && el("p", { class: "notice" }, "Checking again…"),
       "error" in result
         ? verdictCard("error", {
             headline: "This file could not be checked.",
@@ -85,51 +85,59 @@ export function entryScreen(state, entry) {
             cautions: ["That says nothing about who wrote it."],
           })
         : documentView(result, {
-            labels,
+            labels: row.labels,
+            common: row.common,
             classChance: overview?.chance,
             onIgnore,
-            onCheckAgain: mayComplete ? onCheckAgain : undefined,
+            onCheckAgain: canBeCompleted(entry) && !again && !why ? () => checkAgain([entry]) : undefined,
           }),
     );
-    origin.textContent = entry.source + ignoring(settings.ignore);
   };
-  const origin = el("bdi", { class: "soft small" });
-  const element = frame([back("#/results", "All results"), steps], [title(name), origin], actions, body);
+  const links = [back("#/results", "All results"), steps];
+  const element = frame(links, [title(name), origin], actions.buttons, notice.element, body);
   return { title: "Result", element, update };
 }
 
 /**
  * @param {State} state
- * @param {NonNullable<State["single"]>} single
+ * @param {Single} single
  * @returns {Screen}
  */
 export function singleScreen(state, single) {
+  const { daemon, server } = state;
   const { title: name, request } = single;
-  const report = () =>
-    state.daemon.report([single.submission], { ignored: Boolean(request?.ignore?.trim()) });
+  const report = () => daemon.report([single.submission], { current: request && state.settings });
+  const record =
+    request && (() => daemon.record({ ...request, ...state.settings, ...asShown(single.submission.report) }));
+  const actions = reportButtons(state, report, record, () => name);
   const onIgnore =
     request &&
     ((/** @type {string} */ passage) => {
-      state.ignore = request.ignore ?? "";
       state.alsoIgnore(passage);
-      state.checkText({ ...request, ignore: state.ignore }).catch(complain);
+      state.checkText(request).catch(complain);
     });
-  const onCheckAgain = request && attempt(() => state.checkText(request));
+  const checkAgain = attempt(() => request && state.checkText(request));
+  const notice = outdatedNotice(checkAgain);
   const about = request
-    ? `${counted(single.submission.report.words, "word")}${ignoring(request.ignore)}`
+    ? `${counted(single.submission.report.words, "word")}${ignoring(single.submission.report)}`
     : "Checked with the sample’s own key alone";
   const body = el("div");
-  const element = frame(
-    [back("#/", "Check something else")],
-    [title(el("bdi", {}, name)), el("p", { class: "soft small" }, about)],
-    reportButtons(report, request && (() => state.daemon.record(request)), () => name),
-    body,
-  );
-  /** @type {unknown} */
-  let shown;
+  const heading = [title(el("bdi", {}, name)), el("p", { class: "soft small" }, about)];
+  const element = frame([back("#/", "Check something else")], heading, actions.buttons, notice.element, body);
+  /** @type {unknown[]} */
+  let shown = [];
   const update = () => {
-    if (shown !== single.submission) fill(body, documentView(single.submission, { onIgnore, onCheckAgain }));
-    shown = single.submission;
+    const { submission, checking } = single;
+    const why = server.whyOutdated(submission.report);
+    notice.say(outOfDate(why) || (isQuick(submission.report) && !checking ? UNFINISHED : ""));
+    body.classList.toggle("outdated", Boolean(why));
+    actions.update(submission.report, true);
+    if (shown[0] === submission && shown[1] === why) return;
+    shown = [submission, why];
+    fill(
+      body,
+      documentView(submission, { onIgnore, onCheckAgain: request && !why ? checkAgain : undefined }),
+    );
   };
   return { title: "Result", element, update };
 }
@@ -138,21 +146,29 @@ export function singleScreen(state, single) {
  * @param {Child[]} links
  * @param {Child[]} heading
  * @param {Child[]} actions
- * @param {HTMLElement} body
+ * @param {HTMLElement[]} content
  */
-function frame(links, heading, actions, body) {
+function frame(links, heading, actions, ...content) {
   return el(
     "div",
     { class: "stack screen close" },
     el("div", { class: "buttons apart" }, links),
     el("div", { class: "title-bar" }, el("div", {}, heading), el("div", { class: "buttons" }, actions)),
-    body,
+    content,
   );
 }
 
-/** @param {string} [ignore] */
-function ignoring(ignore) {
-  return ignore?.trim() ? " · the text to ignore was left out" : "";
+/**
+ * The server signs only if it comes to this very result again.
+ * @param {Report} [report]
+ */
+function asShown(report) {
+  return { quick: isQuick(report), shown: report?.basis?.result };
+}
+
+/** @param {Report} [report] */
+function ignoring(report) {
+  return report?.ignoring ? " · the text to ignore was left out" : "";
 }
 
 /**
@@ -178,23 +194,40 @@ function neighbours(entries, entry) {
 }
 
 /**
+ * @param {State} state
  * @param {() => Promise<string>} report
- * @param {(() => Promise<Blob>) | false | undefined} record
+ * @param {(() => Promise<Blob>) | undefined} record
  * @param {() => string} name
  */
-function reportButtons(report, record, name) {
-  const saveRecord =
-    record && attempt(async () => save(await record(), `${name().slice(0, 80)}.record.json`));
-  return [
-    ...(saveRecord ? [button("Save signed record", saveRecord)] : []),
+function reportButtons({ server }, report, record, name) {
+  const exporting = (/** @type {() => Promise<void>} */ work) => attempt(() => server.exporting(work));
+  const signing = button(
+    "Save signed record",
+    exporting(async () => {
+      await server.beforeSending();
+      if (record) save(await record(), `${name().slice(0, 80)}.record.json`);
+    }),
+  );
+  const buttons = [
+    signing,
     button(
       [icon("save"), "Save report"],
-      attempt(async () => save(await report(), `Watermark report - ${name().slice(0, 80)}.html`)),
+      exporting(async () => save(await report(), `Watermark report - ${name().slice(0, 80)}.html`)),
     ),
     button(
       [icon("print"), "Print report"],
-      attempt(async () => printHtml(await report())),
+      exporting(async () => printHtml(await report())),
       "button primary",
     ),
   ];
+  /**
+   * @param {Report | undefined} shown
+   * @param {boolean} isReady
+   */
+  const update = (shown, isReady) => {
+    signing.hidden = !record || !shown || server.isMember;
+    for (const each of buttons)
+      each.disabled = !isReady || Boolean(shown?.preliminary || server.whyOutdated(shown));
+  };
+  return { buttons, update };
 }

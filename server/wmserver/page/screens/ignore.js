@@ -1,6 +1,6 @@
 /** The box for text that must not count against anyone. */
 
-import { chooser } from "../choosing.js";
+import { chooser, takesDrops } from "../choosing.js";
 import { complain } from "../notices.js";
 import { counted, el } from "../view/dom.js";
 import { field, textBox } from "./fields.js";
@@ -10,31 +10,26 @@ import { field, textBox } from "./fields.js";
 
 /** @param {State} state */
 export function ignoreBox(state) {
-  const box = textBox({ id: "ignore", rows: 4 }, state.ignore);
+  const box = textBox({ id: "ignore", rows: 4 });
+  box.addEventListener("input", () => state.setIgnore(box.value));
   const amount = el("span", { class: "tag" });
-  const changed = () => {
-    state.ignore = box.value;
-    const words = box.value.match(/\S+/g)?.length ?? 0;
+  /** @type {string | undefined} */
+  let shown;
+  const update = () => {
+    if (shown === state.ignore) return;
+    shown = state.ignore;
+    if (box.value !== shown) box.value = shown;
+    const words = shown.match(/\S+/g)?.length ?? 0;
     amount.textContent = `Ignoring ${counted(words, "word")}`;
     amount.hidden = words === 0;
-    state.changed();
   };
-  box.addEventListener("input", changed);
-  changed();
-
-  const load = async (/** @type {Chosen[]} */ files) => {
-    for (const { file, path } of files) {
-      for await (const event of state.daemon.checkFile(file, path, { quick: true })) {
-        if (event.event !== "result") continue;
-        if ("error" in event.result) throw new Error(`${event.result.source}: ${event.result.error}`);
-        state.alsoIgnore(event.result.text);
-        box.value = state.ignore;
-        changed();
-      }
-    }
-  };
+  const load = (/** @type {Chosen[]} */ files) =>
+    state.daemon.prompt(files).then((text) => {
+      state.alsoIgnore(text);
+      element.open = true;
+    }, complain);
   const hint = "If your prompt or a set source came from a model, everyone who copies it carries its mark.";
-  return el(
+  const element = el(
     "details",
     { class: "ignore card" },
     el("summary", {}, "Leave out the assignment prompt or a source ", amount),
@@ -42,11 +37,8 @@ export function ignoreBox(state) {
       "div",
       { class: "stack" },
       field("Text to ignore", box, hint),
-      el(
-        "div",
-        { class: "buttons" },
-        chooser("Take it from a file", (files) => load(files).catch(complain)),
-      ),
+      el("div", { class: "buttons" }, chooser("Take it from a file", load)),
     ),
   );
+  return { element: takesDrops(element, load), update };
 }

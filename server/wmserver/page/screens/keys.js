@@ -3,6 +3,7 @@
 import { announce, attempt } from "../notices.js";
 import { button, counted, el, fill } from "../view/dom.js";
 import { icon } from "../view/icons.js";
+import { helperOffer } from "./helper-offer.js";
 import { keyForm } from "./key-form.js";
 import { intro } from "./headings.js";
 
@@ -14,9 +15,12 @@ import { intro } from "./headings.js";
  * @returns {Screen}
  */
 export function keysScreen(state) {
+  const { daemon, server } = state;
   const form = keyForm(state);
+  const helper = helperOffer(state, { onlyIfWanted: false });
+  helper.element.classList.add("card");
   const heading = el("h2", { tabindex: -1 }, "Your keys");
-  const [own, published] = [el("div"), el("div", { class: "stack" })];
+  const [own, published] = [el("div", {}, "Loading…"), el("div", { class: "stack" }, "Loading…")];
   const element = el(
     "div",
     { class: "stack screen" },
@@ -33,6 +37,7 @@ export function keysScreen(state) {
         { class: "stack screen" },
         el("section", { class: "card stack" }, heading, own),
         el("section", { class: "card stack" }, el("h2", {}, "Published keys"), published),
+        helper.element,
       ),
       form.element,
     ),
@@ -40,23 +45,23 @@ export function keysScreen(state) {
 
   const remove = async (/** @type {string} */ name) => {
     if (!confirm(`Remove “${name}”? Without a copy of it, its mark can never be found again.`)) return;
-    await state.daemon.call("DELETE", `/v1/keys/${encodeURIComponent(name)}`);
-    await state.loadKeys();
+    await daemon.call("POST", "/v1/keys/remove", { name });
+    await server.refresh();
     announce(`Removed ${name}.`);
     heading.focus();
-  };
-  const fetchMissing = async () => {
-    await state.daemon.call("POST", "/v1/catalogue/fetch");
-    await state.loadKeys();
   };
 
   /** @type {KeyList | undefined} */
   let shown;
   const update = () => {
-    if (!state.keys || state.keys === shown) return;
-    shown = state.keys;
+    helper.update();
+    if (!server.keys || server.keys === shown) return;
+    shown = server.keys;
     fill(own, ownKeys(shown, remove, form.identifyStored));
-    fill(published, publishedKeys(shown, fetchMissing));
+    fill(
+      published,
+      publishedKeys(shown, () => server.fetchCatalogue()),
+    );
   };
   return { title: "Keys", element, update, onDrop: form.load };
 }
@@ -75,7 +80,7 @@ function ownKeys({ own, unusable }, remove, identify) {
       attempt(() => act(name)),
       "link-button",
     );
-  const usable = own.map(({ name, format, tokenizer, published }) =>
+  const usable = own.map(({ name, format, tokenizer, published, retired }) =>
     el(
       "li",
       {},
@@ -85,6 +90,7 @@ function ownKeys({ own, unusable }, remove, identify) {
         el("strong", {}, name),
         el("div", { class: "soft small" }, `${format} · ${tokenizer}`),
         published && el("span", { class: "tag" }, "Published: anyone can forge its mark"),
+        retired && el("span", { class: "tag" }, `Retired on ${retired}, and still checked`),
       ),
       el(
         "div",

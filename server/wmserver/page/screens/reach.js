@@ -8,12 +8,7 @@ import { icon } from "../view/icons.js";
 const LISTED = 5;
 
 /** @param {KeyList} keys */
-export function reach(keys) {
-  return [cannot(keys), can(keys)];
-}
-
-/** @param {KeyList} keys */
-function cannot({ vendors }) {
+export function whatCannot({ vendors }) {
   const applying = vendors.map(({ name, apply, link }) =>
     el(
       "li",
@@ -27,9 +22,7 @@ function cannot({ vendors }) {
       `: ${apply}`,
     ),
   );
-  return el(
-    "section",
-    { class: "stack" },
+  return [
     el("h2", {}, `${listed(vendors.map(({ name }) => name))} cannot be checked here`),
     el(
       "p",
@@ -38,27 +31,36 @@ function cannot({ vendors }) {
         "A school or newsroom has to ask the maker:",
     ),
     el("ul", { class: "plain" }, applying),
-  );
+  ];
 }
 
-/** @param {KeyList} keys */
-function can({ own, catalogue, models, unusable, remotes, downloading }) {
+/**
+ * @param {KeyList} keys
+ * @param {boolean} isMember A member has no say in the keys.
+ */
+export function whatCanBeChecked({ own, catalogue, models, unusable, remotes, downloading }, isMember) {
+  const unusables = `${counted(unusable.length, "key")} cannot be used.`;
   const names = own.slice(0, LISTED).map(({ name }) => name);
   if (own.length > LISTED) names.push(`${own.length - LISTED} more`);
-  return el(
-    "section",
-    { class: "stack" },
+  return [
     el("h2", {}, "What can be checked"),
     el(
       "ul",
       { class: "plain" },
-      el(
-        "li",
-        {},
-        el("strong", {}, own.length > 0 ? "Models that use your keys: " : "Your school’s own model, "),
-        own.length > 0 ? `${listed(names)}. ` : "once you have its key. ",
-        el("a", { href: "#/keys" }, "Add a key"),
-      ),
+      isMember
+        ? el(
+            "li",
+            {},
+            el("strong", {}, "Models that use this server’s keys: "),
+            `${listed(names) || "none yet"}.`,
+          )
+        : el(
+            "li",
+            {},
+            el("strong", {}, own.length > 0 ? "Models that use your keys: " : "Your school’s own model, "),
+            own.length > 0 ? `${listed(names)}. ` : "once you have its key. ",
+            el("a", { href: "#/keys" }, "Add a key"),
+          ),
       remotes.length > 0 &&
         el(
           "li",
@@ -74,7 +76,11 @@ function can({ own, catalogue, models, unusable, remotes, downloading }) {
           `(${listed(models)}), when they are run with one of ${counted(catalogue.length, "published key")}.`,
         ),
       unusable.length > 0 &&
-        el("li", {}, el("a", { href: "#/keys" }, `${counted(unusable.length, "key")} cannot be used.`)),
+        el(
+          "li",
+          {},
+          isMember ? `${unusables} Tell whoever runs the server.` : el("a", { href: "#/keys" }, unusables),
+        ),
     ),
     downloading &&
       el(
@@ -83,5 +89,5 @@ function can({ own, catalogue, models, unusable, remotes, downloading }) {
         icon("waiting"),
         "Fetching what the published keys need. This happens once.",
       ),
-  );
+  ];
 }

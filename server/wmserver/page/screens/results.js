@@ -1,14 +1,16 @@
 /** A whole class at a glance. */
 
 import { chooser } from "../choosing.js";
-import { canBeCompleted, groupOf, isPending } from "../classroom.js";
+import { canBeCompleted, groupOf, isQuick, reportOf } from "../entries.js";
 import { announce, attempt } from "../notices.js";
 import { button, counted, el, fill, listed } from "../view/dom.js";
 import { printHtml, save } from "../view/files.js";
 import { icon } from "../view/icons.js";
 import { classTable } from "./class-table.js";
+import { destination } from "./destination.js";
 import { ignoreBox } from "./ignore.js";
 import { title } from "./headings.js";
+import { outdatedNotice } from "./outdated.js";
 
 /** @import { Classroom } from "../classroom.js" */
 /** @import { Screen, State } from "../state.js" */
@@ -28,23 +30,19 @@ const MEANINGS = {
 export function resultsScreen(state) {
   const { classroom } = state;
   const heading = title("Results");
-  const table = classTable(classroom);
+  const table = classTable(state);
+  const [ignoring, goesTo] = [ignoreBox(state), destination(state)];
   const summary = summaryCard(state, heading);
   const exports = exportButtons(state);
   const again = () => {
-    classroom.checkAgain({ ignore: state.ignore });
+    classroom.checkAgain(classroom.due);
     heading.focus();
   };
-  const staleNotice = el(
-    "div",
-    { class: "notice" },
-    el("p", {}, "The check did not finish, or the keys or the text to ignore have changed since."),
-    button("Check again", again, "button primary"),
-  );
+  const notice = outdatedNotice(again);
   const startOver = () => {
     if (!confirm("Clear these results? They are not saved anywhere.")) return;
     classroom.clear();
-    state.ignore = "";
+    state.setIgnore("");
     location.hash = "#/";
   };
   const element = el(
@@ -62,24 +60,57 @@ export function resultsScreen(state) {
         button("Clear", startOver),
       ),
     ),
+    notice.element,
     summary.element,
-    el("div", { class: "stack" }, ignoreBox(state), staleNotice),
+    ignoring.element,
     table.element,
+    goesTo.element,
   );
   let wasFinished = Boolean(classroom.overview);
-  let announced = classroom.overview?.headline;
+  let announced = headlineOf(state);
   const update = () => {
-    const { overview, entries } = classroom;
-    if (overview && overview.headline !== announced) announce(overview.headline);
+    const { overview, uploads, entries, due, isFinished } = classroom;
+    if (uploads.length === 0) return location.replace("#/");
+    if (isFinished && headlineOf(state) !== announced) announce((announced = headlineOf(state)));
     if (overview && !wasFinished && entries.length === 1) location.hash = `#/results/${entries[0].id}`;
-    announced = overview?.headline;
     wasFinished = Boolean(overview);
-    staleNotice.hidden = !classroom.stale && state.ignore === classroom.settings.ignore;
-    for (const control of exports) control.disabled = !overview || classroom.busy;
-    summary.update();
-    table.update();
+    const why = whyOutdated(state, due);
+    const unfinished =
+      due.length > 0 ? `The check of ${counted(due.length, "submission")} did not finish.` : "";
+    notice.say(why ? `${why} Results that are out of date cannot be saved or printed.` : unfinished);
+    const isExportable = isFinished && !why && !entries.some((entry) => reportOf(entry)?.preliminary);
+    for (const control of exports) control.disabled = !isExportable;
+    for (const part of [summary, ignoring, table, goesTo]) part.update();
   };
   return { title: "Results", element, update };
+}
+
+/**
+ * @param {State} state
+ * @param {import("../entries.js").Entry[]} entries
+ */
+function whyOutdated({ server }, entries) {
+  return entries.map((entry) => server.whyOutdated(reportOf(entry))).find(Boolean) ?? "";
+}
+
+/**
+ * What to say while the class's own headline and counts would be wrong. It is empty once they hold.
+ * @param {State} state
+ */
+function interimHeadline(state) {
+  const { overview, entries, busy, due } = state.classroom;
+  if (!overview) return `Checking… ${counted(entries.length, "submission")} so far.`;
+  if (whyOutdated(state, due)) return "These results are out of date.";
+  const again = entries.filter(({ again }) => again).length;
+  if (again > 0) return `Checking ${counted(again, "submission")} again…`;
+  const found = entries.filter((entry) => groupOf(entry) === "found").length;
+  if (!busy || !entries.some((entry) => reportOf(entry)?.preliminary)) return "";
+  return `Checking… ${found > 0 ? `A mark was found in ${found}` : "Your own keys have shown no mark"} so far.`;
+}
+
+/** @param {State} state */
+function headlineOf(state) {
+  return interimHeadline(state) || (state.classroom.overview?.headline ?? "");
 }
 
 /**
@@ -97,7 +128,7 @@ function summaryCard(state, heading) {
   };
   const progress = el("div", { class: "progress" }, bar, button("Stop", stop));
   const complete = () => {
-    classroom.checkIncomplete();
+    classroom.checkAgain(classroom.entries.filter(canBeCompleted));
     heading.focus();
   };
   const completing = button("", complete, "button primary");
@@ -105,24 +136,26 @@ function summaryCard(state, heading) {
   const cautions = el("p");
   const chance = el("p", { class: "soft small" });
   const update = () => {
-    const { overview, uploads, entries, busy } = classroom;
-    headline.textContent = overview?.headline ?? `Checking… ${counted(entries.length, "submission")} so far.`;
-    const [pending, again] = [entries.filter(isPending).length, entries.filter(({ again }) => again).length];
+    const { uploads, entries, busy, replaced } = classroom;
+    const overview = interimHeadline(state) ? undefined : classroom.overview;
+    headline.textContent = headlineOf(state);
+    const pending = entries.filter((entry) => isQuick(reportOf(entry))).length;
     const closer = [
       busy && overview && pending > 0 && `Taking a closer look at ${pending} more.`,
-      again > 0 && `Checking ${again} again.`,
+      replaced > 0 &&
+        `The files that you added last brought ${counted(replaced, "essay")} again. Each has one row.`,
     ].filter(Boolean);
     const incomplete = entries.filter(canBeCompleted).length;
     completing.textContent = `Check ${counted(incomplete, "incomplete submission")} again`;
-    remedy.hidden = busy || incomplete === 0;
+    remedy.hidden = busy || !overview || incomplete === 0;
     cautions.textContent = [...(overview?.cautions ?? []), ...closer].join(" ");
-    const vendors = state.keys?.vendors.map(({ name }) => name) ?? [];
+    const vendors = state.server.keys?.vendors.map(({ name }) => name) ?? [];
     chance.textContent = `${overview?.chance ?? ""} ${vendors.length > 0 ? `${listed(vendors)} cannot be checked.` : ""}`;
     progress.hidden = !busy;
     // How much a ZIP holds is not known until it is done.
-    if (uploads.length === 1 || overview) bar.removeAttribute("value");
+    if (uploads.length <= 1 || classroom.overview) bar.removeAttribute("value");
     else bar.value = uploads.filter(({ done }) => done).length / uploads.length;
-    fill(tally, tallies(classroom));
+    fill(tally, overview && tallies(classroom));
   };
   return {
     element: el(
@@ -153,17 +186,19 @@ function tallies({ entries, overview }) {
 }
 
 /** @param {State} state */
-function exportButtons({ classroom, daemon }) {
+function exportButtons(state) {
+  const { classroom, daemon, server } = state;
   const results = () => classroom.sorted.map(({ result }) => result);
-  const reports = () => daemon.report(results(), { ignored: Boolean(classroom.settings.ignore?.trim()) });
+  const saveCsv = async () => save(await daemon.csv(results(), state.settings), "watermark-results.csv");
+  const print = async () => printHtml(await daemon.report(results(), { current: state.settings }));
   return [
     button(
       [icon("save"), "Save CSV"],
-      attempt(async () => save(await daemon.csv(results()), "watermark-results.csv")),
+      attempt(() => server.exporting(saveCsv)),
     ),
     button(
       [icon("print"), "Print all reports"],
-      attempt(async () => printHtml(await reports())),
+      attempt(() => server.exporting(print)),
     ),
   ];
 }

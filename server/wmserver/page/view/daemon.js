@@ -9,7 +9,9 @@ export class Problem extends Error {
    * @param {number} [status] 0 when the daemon was not reached.
    */
   constructor({ cause, cure, choices }, status = 0) {
-    super(`${cause.charAt(0).toUpperCase()}${cause.slice(1)}. ${cure}`);
+    const headline = `${cause.charAt(0).toUpperCase()}${cause.slice(1)}.`;
+    super(`${headline} ${cure}`);
+    this.headline = headline;
     this.choices = choices ?? [];
     this.status = status;
   }

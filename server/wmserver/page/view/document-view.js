@@ -60,7 +60,7 @@ export function documentView(submission, options = {}) {
         el(
           "p",
           { class: "soft" },
-          "Marked words that other submissions have too are not filled in with colour.",
+          "Marked words that other submissions have too are only underlined, with dashes.",
         ),
       found && report.strip.length > 0 && strip(submission, goTo),
     ),

@@ -6,7 +6,7 @@ type Api = components["schemas"];
 
 export type Span = Api["Span-Output"];
 export type KeyResult = Api["KeyResult-Output"];
-export type NotChecked = Api["NotChecked"];
+export type NotChecked = Report["not_checked"][number];
 export type Label = Api["Label"];
 export type Statement = Api["Statement"];
 export type Report = Api["WordedReport-Output"];
@@ -21,6 +21,8 @@ export type Identified = Api["Identified"];
 export type RemoteSummary = Api["RemoteSummary"];
 export type HelperState = Api["HelperState"];
 export type Basis = Api["Basis"];
+/** What tells whether a report is out of date. */
+export type Dated = Pick<Report, "basis" | "preliminary">;
 export type Row = Api["Row"];
 export type Story = Api["WordedStory"];
 export type QuoteReport = Api["WordedQuote"];
