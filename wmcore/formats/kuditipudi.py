@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from wmcore.arrays import Array, Floats, Ints, Words
+from wmcore.formats import models
 from wmcore.formats.format import Fields, Format, PublishedKey
 from wmcore.formats.params import Params, Seed, Unused, WidthParams
 from wmcore.formats.scheme import KeySequence
@@ -147,7 +148,7 @@ class Kuditipudi(WidthParams):
 class KuditipudiFormat(Format):
     name = "kuditipudi"
     published_secrets = (42,)
-    published_keys = (PublishedKey("Kuditipudi demo", {"rng": "mersenne"}, width_is_length=True),)
+    published_keys = (PublishedKey("Kuditipudi demo", {"rng": "mersenne"}, models.EARLY_RESEARCH, width_is_length=True),)
 
     def parse(self, params: Fields) -> Params:
         return Kuditipudi.model_validate(params)
