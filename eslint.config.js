@@ -4,7 +4,7 @@ import globals from "globals";
 import typescript from "typescript-eslint";
 
 export default defineConfig(
-  globalIgnores(["**/.*/", "**/dist/", "**/out/"]),
+  globalIgnores(["**/.*/", "**/dist/", "**/out/", "extension/bundled/"]),
   {
     files: ["**/*.{js,mjs,cjs,ts,mts,cts}"],
     extends: [js.configs.recommended],

@@ -3,7 +3,7 @@
 import argparse
 import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
@@ -34,6 +34,13 @@ def alone(helper: Helper) -> tuple[float, float]:
     return loading, max(held) / 1e6
 
 
+def tokens_a_second(helper: Helper, callers: int) -> float:
+    """With several threads reading at once, as when a class is checked."""
+    blocks = [np.arange(BLOCK)] * 24
+    with ThreadPoolExecutor(callers) as pool:
+        return len(blocks) * BLOCK / seconds(lambda: list(pool.map(helper.opinion, blocks)))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path, default=helper_dir())
@@ -43,8 +50,11 @@ def main() -> None:
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         loading, megabytes = pool.submit(alone, helper).result()
 
+    helper.read(np.arange(BLOCK))
+    for callers in (1, 2):
+        print(f"{tokens_a_second(helper, callers):,.0f} tokens a second, with {callers} reading at once.\n")
+
     from wmlab import models
-    from wmlab.export import read_with_torch
 
     model, _ = models.load(helper.manifest.model)
     ids = helper.tokenizer.encode(ESSAY.read_text(encoding="utf-8")).ids
@@ -52,7 +62,7 @@ def main() -> None:
     print("|---|---|---|---|---|---|---|")
     for length in (50, 128, BLOCK):
         ours = partial(helper.read, ids[:length])
-        theirs = partial(read_with_torch, model, helper.manifest.start_token, ids[:length].tolist())
+        theirs = partial(models.read, model, helper.manifest.start_token, ids[:length].tolist())
         agreement = compare(ours(), theirs())
         fast, slow = np.min([(seconds(ours), seconds(theirs)) for _ in range(options.repeats)], axis=0)
         print(

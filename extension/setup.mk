@@ -1,19 +1,17 @@
 # The browser extension's tools and archives. Paths are from the repository's root.
 
-PYTHON ?= .venv/bin/python
-GECKODRIVER := .tools/geckodriver/bin/geckodriver
 EXTENSION_MODULES := extension/node_modules/.package-lock.json
 
-.PHONY: extension-setup extension extension-lint
+.PHONY: extension-setup bundle extension extension-lint
 
-extension-setup: $(GECKODRIVER) $(EXTENSION_MODULES)
-
-$(GECKODRIVER):
-	rm -rf .tools/geckodriver
-	micromamba create --quiet --yes --prefix $(CURDIR)/.tools/geckodriver --channel conda-forge geckodriver
+extension-setup: .tools/geckodriver/.installed $(EXTENSION_MODULES)
 
 $(EXTENSION_MODULES): extension/package-lock.json
 	npm ci --prefix extension --loglevel error
+
+# After any change in extension/src/content. Commit what it writes.
+bundle: node_modules/.package-lock.json
+	$(PYTHON) -m tools.bundle
 
 extension:
 	$(PYTHON) -m wmlens.install.browser dist

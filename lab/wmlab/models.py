@@ -20,7 +20,9 @@ def load(name: str, kind: Any = None) -> tuple[Any, Any]:
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
     except Exception as error:  # The hub's errors, its HTTP client's and transformers' share no base class.
         if isinstance(error.__cause__, GatedRepoError):
-            cure = f"Accept its terms at https://huggingface.co/{name}, then run `hf auth login`."
+            cure = (
+                f"Accept its terms at https://huggingface.co/{name}, then set HF_TOKEN to your access token."
+            )
             raise WmlensError(f"the model {name} is gated", cure) from error
         reason = str(error).partition("\n")[0].rstrip(".")
         cure = "Check the connection, and name a language model on the Hugging Face Hub or its folder."

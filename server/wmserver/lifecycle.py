@@ -12,7 +12,7 @@ from typing import Any
 from wmcore.errors import WmlensError
 from wmcore.home import state_dir
 from wmserver.link import BROKEN, Link
-from wmserver.state import Address, address_path, lock_path, log_path, make_state_dir, read_address
+from wmserver.state import Address, forget_address, lock_path, log_path, make_state_dir, read_address
 
 _START_SECONDS = 40
 _STOP_SECONDS = 5
@@ -61,11 +61,11 @@ def stop() -> bool:
         return False
     # A daemon deletes its predecessor's address as it takes the lock, so this pid is the holder's.
     if address := read_address():
-        with suppress(ProcessLookupError):
+        with suppress(OSError):  # It may just have ended, which Windows calls a bad parameter.
             os.kill(address.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
     if not _has_ended():
         raise WmlensError("The daemon could not be stopped", "Try again in a moment.")
-    address_path().unlink(missing_ok=True)
+    forget_address()
     return True
 
 

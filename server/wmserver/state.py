@@ -5,7 +5,7 @@ import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from wmcore.home import state_dir, write_private
+from wmcore.home import state_dir, when_free, write_private
 
 LOOPBACK = "127.0.0.1"
 IDLE_MINUTES = 60.0
@@ -58,10 +58,14 @@ def make_state_dir() -> None:
 def read_address() -> Address | None:
     """The address that the last daemon left, or None if the file is missing or damaged."""
     try:
-        fields = json.loads(address_path().read_bytes())
+        fields = json.loads(when_free(address_path().read_bytes))
         return Address(int(fields["port"]), str(fields["token"]), int(fields["pid"]))
     except (FileNotFoundError, ValueError, KeyError, TypeError):
         return None
+
+
+def forget_address() -> None:
+    when_free(lambda: address_path().unlink(missing_ok=True))
 
 
 def write_address(address: Address) -> None:

@@ -12,6 +12,8 @@ import pytest
 
 from testkit.extension_user import Account
 from testkit.paths import ROOT
+from tools.bundle import bundled
+from wmcore.errors import WmlensError
 from wmlens.install.browser import assembly, installation
 from wmlens.install.browser.browsers import BROWSERS
 from wmserver.browser import host
@@ -159,7 +161,13 @@ def test_the_extension_is_whole_and_asks_for_no_site(family):
     for name in (name for name in files if name.endswith(".js") and name != "content.js"):
         for imported in re.findall(r'^(?:import .*|\}) from "(.*)";', files[name].decode(), re.MULTILINE):
             assert os.path.normpath(f"{name}/../{imported}") in files
-    assert not re.search(rb"^(import|export) ", files["content.js"], re.MULTILINE)
+
+
+def test_the_committed_bundle_is_what_esbuild_makes_and_a_stale_one_is_refused(monkeypatch):
+    assert assembly.files("chromium")["content.js"] == bundled(), "run `make bundle`"
+    monkeypatch.setattr(assembly, "bundle_heading", lambda: "// of other sources")
+    with pytest.raises(WmlensError, match="make bundle"):
+        assembly.files("chromium")
 
 
 def test_the_wheel_carries_the_extension(tmp_path, account):

@@ -61,6 +61,13 @@ def test_a_killed_daemon_is_replaced_and_whoever_took_its_port_learns_nothing(ho
     assert all(seen.startswith("GET /v1/hello") and old.token not in seen for seen in stranger.seen)
 
 
+def test_the_next_daemon_takes_the_same_port_but_a_new_token(home):
+    first = lifecycle.ensure()
+    lifecycle.stop()
+    second = lifecycle.ensure()
+    assert second.port == first.port and second.token != first.token
+
+
 def test_a_damaged_state_file_heals_with_or_without_a_daemon(home):
     (home / "daemon.json").write_text('{"port": ')
     first = lifecycle.ensure()

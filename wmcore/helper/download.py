@@ -35,7 +35,7 @@ def download(name: str, folder: Path, progress: Callable[[float], None]) -> Chec
     except WmlensError:
         raise
     except errors.GatedRepoError as error:
-        cure = f"Accept its terms at https://huggingface.co/{name}, then run `hf auth login`."
+        cure = f"Accept its terms at https://huggingface.co/{name}, then set HF_TOKEN to your access token."
         raise WmlensError(f"the model {name} is gated", cure) from error
     except (errors.RepositoryNotFoundError, errors.HFValidationError) as error:
         raise _unknown(name) from error

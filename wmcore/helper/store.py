@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 
 from wmcore.errors import WmlensError
 from wmcore.helper.manifest import ATTACHMENT, CONTENTS, MANIFEST, Attachment, check_files, read_manifest
-from wmcore.home import cache_dir, data_dir
+from wmcore.home import cache_dir, data_dir, when_free
 
 _SCRATCH = ".helper-"
 
@@ -70,8 +70,8 @@ def drafting(target: Path) -> Iterator[Path]:
         yield draft
         try:
             if target.exists():
-                target.rename(old)
-            draft.rename(target)
+                when_free(lambda: target.rename(old))
+            when_free(lambda: draft.rename(target))
         finally:
             if old.exists() and not target.exists():
                 old.rename(target)
@@ -94,4 +94,4 @@ def remove(folder: Path) -> None:
     with tempfile.TemporaryDirectory(
         dir=folder.parent, prefix=_SCRATCH, ignore_cleanup_errors=True
     ) as scratch:
-        folder.rename(Path(scratch, "old"))
+        when_free(lambda: folder.rename(Path(scratch, "old")))

@@ -19,12 +19,6 @@ NAME = "Watermark Lens"
 _PURPOSE = "Check essays for language models' watermarks"
 _PACKAGE = Path(wmserver.launcher.__file__).parent
 
-# The values arrive in the environment, so that no path is ever read as PowerShell.
-_MAKE_SHORTCUT = (
-    "$s = (New-Object -ComObject WScript.Shell).CreateShortcut($env:LINK); $s.TargetPath = $env:TARGET; "
-    "$s.Arguments = $env:ARGUMENTS; $s.IconLocation = $env:ICON; $s.Description = $env:PURPOSE; $s.Save()"
-)
-
 
 def install(platform: str = sys.platform) -> list[Path]:
     write = {"darwin": _write_app, "win32": _write_shortcut}.get(platform, _write_desktop_entry)
@@ -103,13 +97,18 @@ def _write_app(bundle: Path) -> None:
 
 
 def _write_shortcut(path: Path) -> None:
-    values = {
-        "LINK": str(path),
-        "TARGET": str(Path(sys.executable).with_name("pythonw.exe")),
-        "ARGUMENTS": subprocess.list2cmdline(_arguments()),
-        "ICON": str(_PACKAGE / "icon.ico"),
-        "PURPOSE": _PURPOSE,
-    }
-    command = ["powershell", "-NoProfile", "-NonInteractive", "-Command", _MAKE_SHORTCUT]
-    if subprocess.run(command, env=os.environ | values, capture_output=True).returncode:
-        raise WmlensError(f"Windows did not let {path} be made", "Use `wmlens open` instead.")
+    """Through the shell's own interface, since schools often lock PowerShell down."""
+    import pythoncom
+    from win32com.shell import shell
+
+    link = pythoncom.CoCreateInstance(
+        shell.CLSID_ShellLink, None, pythoncom.CLSCTX_INPROC_SERVER, shell.IID_IShellLink
+    )
+    link.SetPath(str(Path(sys.executable).with_name("pythonw.exe")))
+    link.SetArguments(subprocess.list2cmdline(_arguments()))
+    link.SetIconLocation(str(_PACKAGE / "icon.ico"), 0)
+    link.SetDescription(_PURPOSE)
+    try:
+        link.QueryInterface(pythoncom.IID_IPersistFile).Save(str(path), True)
+    except pythoncom.com_error as error:
+        raise WmlensError(f"Windows did not let {path} be made", "Use `wmlens open` instead.") from error

@@ -59,7 +59,7 @@ def run(
         lock.acquire(timeout=0.5)
     except Timeout:
         raise WmlensError("A daemon is already running", "Stop it first with `wmlens stop`.") from None
-    state.address_path().unlink(missing_ok=True)
+    state.forget_address()
     # Libraries quote what they could not parse: a request, a token, a line of an essay.
     logging.disable()
     # A short request takes the interpreter's lock many times, and each time waits this long behind a long one.
@@ -106,7 +106,7 @@ async def _serve(
         await _watch(daemon, idle_seconds)
     finally:
         if state.read_address() == daemon.address:
-            state.address_path().unlink()
+            state.forget_address()
         await asyncio.gather(*(runner.cleanup() for runner in runners))
         daemon.parsers.close()
 

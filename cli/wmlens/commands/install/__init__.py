@@ -2,4 +2,4 @@
 
 from wmlens.groups import ModuleGroup
 
-command = ModuleGroup(__name__, help="Add Watermark Lens to your desktop or your browser.")
+command = ModuleGroup(__name__, help="Add Watermark Lens to your desktop, your browser or VS Code.")

@@ -4,14 +4,13 @@ import base64
 import hashlib
 import io
 import json
-import re
 import zipfile
 from collections.abc import Iterator
-from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import Any, Literal
 
 import wmserver
+from wmcore.errors import WmlensError
 from wmserver.version import extension_version
 
 Family = Literal["chromium", "firefox"]
@@ -20,14 +19,12 @@ Files = dict[str, bytes]
 _HERE = Path(__file__).parent
 _VIEW = Path(wmserver.__file__).parent / "page" / "view"
 _SHIPPED = {".js", ".css", ".html", ".png"}
-_IMPORT = re.compile(r'^import (\{[^}]*\}) from "\./([\w-]+)\.js";$', re.MULTILINE)
-_EXPORT = re.compile(r"^export ((?:async )?(?:function\*?|class|const) (?:\[([^\]]+)\]|(\w+)))", re.MULTILINE)
 
 
-def _sources() -> Path:
+def _sources(kind: Literal["src", "bundled"] = "src") -> Path:
     """A wheel carries them inside this package; an editable install reads the repository's."""
-    packaged = _HERE / "extension"
-    return packaged if packaged.is_dir() else _HERE.parents[3] / "extension" / "src"
+    packaged = _HERE / ("extension" if kind == "src" else kind)
+    return packaged if packaged.is_dir() else _HERE.parents[3] / "extension" / kind
 
 
 def manifest(family: Family) -> dict[str, Any]:
@@ -52,7 +49,7 @@ def files(family: Family, *, for_store: bool = False) -> Files:
     assembled = {
         **{name: _variant(path, family).read_bytes() for name, path in _shipped(_sources())},
         **{f"view/{name}": path.read_bytes() for name, path in _shipped(_VIEW)},
-        "content.js": _joined(_sources() / "content").encode(),
+        "content.js": _content_script().encode(),
         "manifest.json": json.dumps(described, indent=2).encode(),
     }
     if schema := described.get("storage", {}).get("managed_schema"):
@@ -83,15 +80,20 @@ def _variant(path: Path, family: Family) -> Path:
     return own if own.exists() else path
 
 
-def _joined(folder: Path) -> str:
-    """A folder of modules as one classic script, the only kind that a browser will put into a page."""
-    sources = {path.stem: path.read_text(encoding="utf-8") for path in sorted(folder.glob("*.js"))}
-    imports = {name: [module for _, module in _IMPORT.findall(source)] for name, source in sources.items()}
-    modules = "".join(_scoped(name, sources[name]) for name in TopologicalSorter(imports).static_order())
-    return f'(() => {{\n"use strict";\nconst modules = {{}};\n{modules}}})();\n'
+def bundle_heading() -> str:
+    """The first line of a bundle of today's content scripts. Git may have changed their line ends."""
+    scripts = sorted((_sources() / "content").glob("*.js"), key=lambda path: path.name)
+    digest = hashlib.sha256(
+        "".join(path.read_text(encoding="utf-8") for path in scripts).encode()
+    ).hexdigest()
+    return f"// Written by `make bundle` from extension/src/content, whose SHA-256 was {digest}.\n"
 
 
-def _scoped(name: str, source: str) -> str:
-    exported = ", ".join(several or one for _, several, one in _EXPORT.findall(source))
-    body = _IMPORT.sub(r'const \1 = modules["\2"];', _EXPORT.sub(r"\1", source))
-    return f'\nmodules["{name}"] = (() => {{\n{body}\nreturn {{ {exported} }};\n}})();\n'
+def _content_script() -> str:
+    """The modules as one classic script, the only kind that a browser will put into a page."""
+    script = (_sources("bundled") / "content.js").read_text(encoding="utf-8")
+    if not script.startswith(bundle_heading()):
+        raise WmlensError(
+            "the extension's content scripts have changed since they were bundled", "Run `make bundle`."
+        )
+    return script

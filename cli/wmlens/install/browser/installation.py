@@ -5,6 +5,7 @@ import os
 import shlex
 import shutil
 import sys
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
@@ -72,12 +73,16 @@ def script(platform: str) -> bytes:
     if platform != "win32":
         run = shlex.join([sys.executable, "-P", "-m", host.__name__])
         return os.fsencode(f'#!/bin/sh\nWMLENS_HOME={shlex.quote(home)} exec {run} "$@"\n')
-    python, home = (path.replace("%", "%%") for path in (sys.executable, home))
-    # A batch file is read in the console's code page, which the second line makes UTF-8.
+    # A batch file is read in the console's code page, which can garble the accents in a user's name.
+    # So paths start from the file's own folder, %~dp0, whose name need not be written down.
+    python = sys.executable.replace("%", "%%")
+    if not python.isascii():
+        with suppress(ValueError):  # They may be on different drives.
+            python = "%~dp0" + os.path.relpath(sys.executable, folder()).replace("%", "%%")
     lines = [
         "@echo off",
-        "chcp 65001 >nul <nul",
-        f'set "WMLENS_HOME={home}"',
+        *([] if python.isascii() else ["chcp 65001 >nul <nul"]),
+        'for %%H in ("%~dp0..") do set "WMLENS_HOME=%%~fH"' if home else 'set "WMLENS_HOME="',
         f'"{python}" -P -m {host.__name__} %*',
     ]
     return "\r\n".join([*lines, ""]).encode()
