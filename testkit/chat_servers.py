@@ -3,7 +3,6 @@
 import os
 import re
 import shutil
-import socket
 import subprocess
 import sys
 import tempfile
@@ -17,6 +16,7 @@ import psutil
 from filelock import FileLock
 from huggingface_hub import snapshot_download
 
+from testkit.nginx import free_port
 from testkit.paths import ROOT
 
 OLLAMA = ROOT / ".tools/ollama/bin/ollama"
@@ -31,11 +31,6 @@ CHATML = """{{- range $i, $_ := .Messages }}{{ $last := eq (len (slice $.Message
 
 def hub_name(size: str) -> str:
     return f"HuggingFaceTB/SmolLM2-{size}-Instruct"
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return int(listener.getsockname()[1])
 
 
 @contextmanager
@@ -127,10 +122,34 @@ def copy_of_models(size: str, folder: Path) -> Path:
     return copy
 
 
+def quantized(size: str) -> Path:
+    """In 8 bits. conda-forge's llama.cpp uses no AVX, and is five times slower on the imported file."""
+    source, target = gguf(size), MODELS / f"smollm2-{size.lower()}-q8.gguf"
+    with FileLock(MODELS / "import.lock"):
+        if not target.exists():
+            draft = target.with_suffix(".draft")
+            subprocess.run(
+                [LLAMA_SERVER.with_name("llama-quantize"), source, draft, "Q8_0"],
+                check=True,
+                capture_output=True,
+            )
+            draft.rename(target)
+    return target
+
+
 @contextmanager
 def llama_server(size: str, *options: object) -> Iterator[str]:
     port = free_port()
-    command = [LLAMA_SERVER, "--model", gguf(size), "--port", port, "--chat-template", "chatml", *options]
+    command = [
+        LLAMA_SERVER,
+        "--model",
+        quantized(size),
+        "--port",
+        port,
+        "--chat-template",
+        "chatml",
+        *options,
+    ]
     with running(command) as process:
         wait_for(f"http://127.0.0.1:{port}/health", process)
         yield f"http://127.0.0.1:{port}"

@@ -1,5 +1,6 @@
 import json
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from wmcore import Checker, Key, WmlensError
 from wmcore.formats.scheme import windows_of
 from wmcore.keys.generating import new_key
 from wmcore.marking.rules import Step, marked, scheme_of
+from wmcore.provenance.wording import SELECTORS
 from wmlab.marking import Sampling, WatermarkProcessor, mark
 
 CPU = {"rng": "cpu", "vocab_size": 50257}
@@ -32,6 +34,9 @@ CHANCES = np.array([0.55, 0.25, 0.12, 0.06, 0.02])
         ("tgi", CPU),
         ("markllm", {"algorithm_name": "SWEET"} | CPU),
         ("markllm", {"algorithm_name": "EXP"}),
+        ("three-bricks", {"method": "openai"}),
+        ("three-bricks", {"method": "maryland"}),
+        ("sbw", {}),
         ("kuditipudi", {"method": "gumbel"}),
         ("kuditipudi", {"method": "transform"}),
     ],
@@ -120,7 +125,15 @@ def test_one_processor_marks_batch_after_batch(make_key, babbler):
     assert {Checker([key], helper=False).check(text).verdict for text in texts} == {"found"}
 
 
+def test_a_key_with_no_chance_of_its_own_still_gives_another_reply_each_time(make_key, babbler):
+    assert len({mark(make_key("vllm"), *babbler, "Once", tokens=8, seed=seed) for seed in range(4)}) == 4
+
+
 def test_what_could_not_be_found_is_refused(make_key, babbler):
+    with pytest.raises(WmlensError, match="DIP mark can be checked, but not written"):
+        mark(make_key("markllm", algorithm_name="DIP"), *babbler, "Once")
+    with pytest.raises(WmlensError, match="retired"):
+        mark(replace(make_key("vllm"), retired="2026-07-01"), *babbler, "Once")
     with pytest.raises(WmlensError, match="does not use the key's tokenizer"):
         mark(Key.load("examples/key.json"), *babbler, "Once")
     with pytest.raises(WmlensError, match="holds 1,024 tokens"):
@@ -134,7 +147,7 @@ def test_the_command_marks_and_signs_with_a_real_model(home, make_key, tmp_path,
     assert "no signing identity" in wmlens("mark", *arguments, "The harbour").stderr
     assert wmlens("identity", "new", "Operator A").returncode == 0
     written = wmlens("mark", *arguments, "The harbour")
-    assert written.stderr == ""
+    assert written.stderr == f"{SELECTORS}\n"
     report = json.loads(wmlens("check", "--key", key, "--json", "-", stdin=written.stdout).stdout)
     assert (report["verdict"], report["signature"]["state"]) == ("found", "trusted")
     assert report["signature"]["declares_model"]

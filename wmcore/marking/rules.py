@@ -15,6 +15,9 @@ from wmcore.laws.green_list import GreenList
 from wmcore.laws.gumbel import Gumbel
 from wmcore.text.tokens import tokenizers
 
+_OTHER_RULES = ("DIP", "Unbiased", "MorphMark", "PF", "pf", "openai_dr")
+"""Algorithms that are checked under one of our laws, but choose their tokens in a way of their own."""
+
 FREE_OPENING = 10.0
 """A reply's first tokens are drawn without the key, until their chance together is below e to the minus this.
 
@@ -47,6 +50,9 @@ def scheme_of(key: Key, width: int | None = None) -> Scheme | KeySequence:
     if not key.tokenizer:
         cure = "Use `wmlens mark` or `wmlab.marking.mark`, which can take words back and try again."
         raise WmlensError(f"a {key.format} mark cannot be made one token at a time", cure)
+    if (algorithm := key.params.get("algorithm_name", key.params.get("method"))) in _OTHER_RULES:
+        cure = "Mark with that engine itself, or make a key with `wmlens keys new`."
+        raise WmlensError(f"{key.format}'s {algorithm} mark can be checked, but not written", cure)
     widths = tokenizers.load(key.tokenizer).widths
     options = key.settings.settle([width] if width and width in widths else widths)
     _, settings = min(options, key=lambda option: option[0].get("rng", "cpu") != "cpu")

@@ -24,5 +24,5 @@ class Sampling:
         """For logits in falling order: the chances of the leading ones that are kept."""
         weights = np.exp((logits[: self.top_k or None] - logits[0]) / self.temperature)
         ahead = (np.cumsum(weights) - weights) / weights.sum()
-        kept: Floats = weights[(weights > 0) & (weights >= self.min_p) & (ahead < self.top_p)]
-        return kept / kept.sum()
+        kept = weights[(weights > 0) & (weights >= self.min_p) & (ahead < self.top_p)]
+        return np.asarray(kept / kept.sum())

@@ -26,8 +26,7 @@ from wmserver.state import LOOPBACK
 @click.option(
     "--parallel",
     type=click.IntRange(1, 64),
-    default=1,
-    help="How many answers are written at once. It must not be more than the upstream's own number.",
+    help="How many answers the upstream writes at once. By default, what llama-server says, or 1 for Ollama.",
 )
 @click.option("--refuse-unmarked", is_flag=True, help="Refuse requests that force JSON or a tool call.")
 def command(
@@ -38,7 +37,7 @@ def command(
     min_temperature: float,
     min_top_k: int,
     min_top_p: float,
-    parallel: int,
+    parallel: int | None,
     refuse_unmarked: bool,
 ) -> None:
     """Mark the answers of Ollama or llama-server.

@@ -38,6 +38,7 @@ def command(
     """Have a language model write marked text. A PROMPT of - is read from standard input."""
     from wmcore.checker import Checker
     from wmcore.provenance.signing import sign_text
+    from wmcore.provenance.wording import SELECTORS
 
     require_lab("marking text")
     key = lab_options.load_key(key_name)
@@ -45,6 +46,7 @@ def command(
     checker = Checker([key], helper=False)
     if sign:
         sign_text("A trial, so that a missing identity or library shows before the model has written.")
+        click.echo(SELECTORS, err=True)
     prompt = sys.stdin.read() if prompt == "-" else prompt
 
     from wmlab import marking, models

@@ -87,6 +87,9 @@ class Gateway:
         except ApiError as error:
             self.counts["failed"] += 1
             return await reply.fail(error)
+        except (LookupError, TypeError, ValueError):
+            self.counts["failed"] += 1
+            return await reply.fail(ApiError(502, "the model's server did not answer as the gateway expects"))
 
     async def _mark(self, model: Model, chat: ChatRequest, reply: Reply) -> web.StreamResponse:
         written = 0

@@ -26,6 +26,9 @@ class LlamaServer(Upstream):
     most_candidates = 64
     can_force_tools = True
 
+    async def slots(self) -> int:
+        return int((await self.connection.ask("/props")).get("total_slots", 1))
+
     async def versions(self) -> dict[str, str]:
         listed = (await self.connection.ask("/v1/models"))["data"]
         return {model["id"]: str(model.get("meta")) for model in listed}
@@ -92,17 +95,14 @@ class LlamaServer(Upstream):
             if not reply["content"].endswith("\ufffd"):
                 break
             if count == job.room:
-                return reply | {"content": reply["content"].rstrip("\ufffd") or " "}
+                return reply
         raise ApiError(502, NO_CANDIDATES)
 
     async def _choose(self, job: Job, reply: Json) -> tuple[list[int], str]:
-        drawn = reply["tokens"]
-        if (
-            len(drawn) > 1
-            or job.answer.plain_id(reply["content"]) is None
-            or "completion_probabilities" not in reply
-        ):
-            return drawn, reply["content"] or await self._text_of(job.model.name, drawn)
+        drawn, text = reply["tokens"], reply["content"]
+        if len(drawn) > 1 or job.answer.plain_id(text) is None:
+            # It leaves a control token out of the text. A limit can fall inside a character.
+            return drawn, text.rstrip("\ufffd") if text else await self._text_of(job.model.name, drawn)
         listed = reply["completion_probabilities"][0].get("top_probs", [])
         texts = {each["id"]: bytes(each["bytes"]).decode(errors="replace") for each in listed}
         plain = [

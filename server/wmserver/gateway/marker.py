@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 from collections.abc import AsyncGenerator, Callable
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -58,8 +58,11 @@ class Marker:
 
     async def model_names(self) -> list[str]:
         """Those of the upstream's models that have the key's tokenizer."""
-        versions = await self.upstream.versions()
-        return [name for name, version in versions.items() if (await self._describe(name, version)).model]
+        names = []
+        for name, version in (await self.upstream.versions()).items():
+            with suppress(ApiError):  # One broken model does not hide the others.
+                names += [name] if (await self._describe(name, version)).model else []
+        return names
 
     async def model(self, asked: str) -> Model:
         versions = await self.upstream.versions()

@@ -5,6 +5,7 @@ import logging
 import signal
 import socket
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 from aiohttp import web
@@ -33,7 +34,7 @@ class Settings:
     host: str
     port: int
     floor: Floor
-    parallel: int = 1
+    parallel: int | None = None
     api_key: str = ""
     refuse_unmarked: bool = False
 
@@ -72,15 +73,20 @@ async def prepare(
 ) -> tuple[Marker, list[str]]:
     read_key().require_active()
     try:
-        marker = Marker(await _recognize(connection), read_key, settings.floor, settings.parallel)
+        upstream = await _recognize(connection)
+        marker = Marker(upstream, read_key, settings.floor, settings.parallel or await upstream.slots())
         names = await marker.model_names()
         if not names:
-            others = ", ".join(await marker.upstream.versions()) or "it has none"
+            others = ", ".join(await upstream.versions()) or "it has none"
             raise WmlensError(
                 f"none of the upstream's models ({others}) uses the key's tokenizer, so no mark would be found",
                 "Make a key for your model with `wmlens keys new NAME --tokenizer MODEL`.",
             )
-        await marker.model(names[0])
+        for name in names[:-1]:
+            with suppress(ApiError):
+                await marker.model(name)
+                return marker, names
+        await marker.model(names[-1])
     except ApiError as error:
         cure = "Give the upstream's API key in WMLENS_GATEWAY_KEY." if error.status == 401 else _NEEDS
         raise WmlensError(f"{connection.url} cannot be marked: {str(error).rstrip('.')}", cure) from None

@@ -25,6 +25,8 @@ class Model:
     shows_thinking: bool
     """Whether the upstream returns the model's thinking apart from its answer."""
     stops: list[str] = field(default_factory=list)
+    splits_contractions: bool = False
+    """Whether the upstream reads 's as two tokens, although the model writes it as one."""
 
 
 @dataclass
@@ -70,6 +72,10 @@ class Upstream(ABC):
 
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
+
+    async def slots(self) -> int:
+        """How many answers it writes at once, if it says."""
+        return 1
 
     @abstractmethod
     async def versions(self) -> dict[str, str]:
