@@ -85,7 +85,11 @@ def test_guesses_are_paid_for_and_never_silent(vector, plain):
     vague = checker(key | {"params": {}})
     found = vague.check(text)
     assert found.keys[0].guessed == {"rng": "cpu", "vocab_size": 50257}
-    assert found.log10_p == pytest.approx(checker(key).check(text).log10_p + math.log10(2))
+    assert found.log10_p == pytest.approx(checker(key).check(text).log10_p + math.log10(3))
+    on_a_gpu = checker(key | {"params": {"rng": "cuda"}}).shares
+    assert [math.exp(share) for share in (*vague.shares.values(), *on_a_gpu.values())] == pytest.approx(
+        [2 / 3, 1 / 3, 1]
+    )
     assert "rng" in vague.check(plain).not_checked[0].why
 
 

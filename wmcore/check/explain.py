@@ -48,7 +48,7 @@ def explain(trials: list[Trial], prose: Prose) -> Explanation:
     values, counted = np.full(len(tokens.ids), np.nan), np.ones(len(tokens.ids), np.bool_)
     figures: list[dict[str, float]] = [{}, {}]
     if isinstance(trial.test, PivotTest):
-        law, (pivots,) = trial.test.scheme.law, extract(trial.test.scheme, [reading])
+        law, (pivots,) = trial.test.scheme.law, extract(trial.test.scheme, [reading], exact=True)
         each, counted, scorable = pivots.distinct[pivots.which], pivots.previous < 0, pivots.previous != NEVER
         values[scorable] = law.classic(each[scorable])
         figures = [

@@ -47,7 +47,7 @@ class Keyring:
                 listed.append(new)
                 covered.update((trial.tokenizer, trial.test.scheme) for trial in new)
         return {
-            trial: math.log(share / len(trials))
+            trial: math.log(share * trial.weight / sum(each.weight for each in trials))
             for share, keys in zip(key_shares(len(own), len(listed)), (own, listed), strict=True)
             for trials in keys
             for trial in trials

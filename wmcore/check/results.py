@@ -11,6 +11,7 @@ from wmcore.check.trials import Trial
 from wmcore.evidence import forgery
 from wmcore.evidence.budget import Budget
 from wmcore.evidence.finding import Finding
+from wmcore.evidence.pivots import PivotTest
 from wmcore.formats.publicly_detectable import SignedBlocks
 from wmcore.formats.scheme import Scheme
 from wmcore.report import KeyResult, NotChecked, Span, log10_of
@@ -85,11 +86,17 @@ def _strongest_first(findings: Findings) -> list[tuple[Trial, Finding]]:
 
 
 def _result(trial: Trial, finding: Finding, budget: Budget, *, own: bool) -> KeyResult:
+    test, helped = trial.test, finding.reading.hints is not None
+    needed = (
+        test.tokens_needed(budget, helped=helped)
+        if isinstance(test, PivotTest)
+        else test.tokens_needed(budget)
+    )
     return KeyResult(
         name=trial.key.name,
         log10_p=log10_of(finding.log_p),
         tokens_scored=finding.tokens_scored,
-        tokens_needed=trial.test.tokens_needed(budget),
+        tokens_needed=needed,
         own=own,
         published=trial.key.published,
         may_be_forged=(forgery_score(trial, finding) or 0) > forgery.THRESHOLD,

@@ -3,6 +3,7 @@
 Under one key such wording has one piece of luck, good or bad, which every text that holds it inherits.
 """
 
+import math
 import re
 from collections.abc import Callable, Sequence
 
@@ -23,6 +24,9 @@ _FEWEST_HOLDERS = 3
 _SHARE_OF_TEXTS = 0.05
 """Wording is shared when this part of the texts hold it. In a large class, any common phrase is in three."""
 
+_BEYOND_LUCK = 1e-4
+"""A p-value this far under the rate keeps the promise for 10,000 texts together, whatever they share."""
+
 Recheck = Callable[[Prose, str, float], Report]
 """Checks a text, given a further text to ignore and the false-alarm rate."""
 
@@ -40,9 +44,14 @@ def without_shared_luck(
     """The reports to replace, by their places: those that are `found` only with the help of shared wording.
 
     A report stands if the text is found without that wording, or if the wording is found alone, as a marked
-    answer that several pupils copied is. Only texts that were found are checked again.
+    answer that several pupils copied is. Only texts that were narrowly found are checked again.
     """
-    found = [place for place, report in enumerate(reports) if report.verdict == "found"]
+    safe = min(_BEYOND_LUCK, 1 / max(1, len(reports)))
+    found = [
+        place
+        for place, report in enumerate(reports)
+        if report.verdict == "found" and report.log10_p > math.log10(report.false_alarm * safe)
+    ]
     if not found or len(proses) < _FEWEST_HOLDERS:
         return {}
     texts = [readings(prose)[0].text for prose in proses]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from wmcore.errors import WmlensError
 from wmcore.evidence.alignment import AlignmentTest
+from wmcore.evidence.budget import guess_shares
 from wmcore.evidence.pivots import PivotTest
 from wmcore.evidence.spelled_signature import SpelledSignatureTest
 from wmcore.formats.params import Guess
@@ -24,6 +25,8 @@ class Trial:
     guess: Guess
     tokenizer: Tokenizer | Letters
     test: PivotTest | AlignmentTest | SpelledSignatureTest
+    weight: float = 1.0
+    """In proportion to those of the key's other trials."""
 
 
 def trials_of(key: Key) -> list[Trial]:
@@ -32,10 +35,12 @@ def trials_of(key: Key) -> list[Trial]:
         return [Trial(key, {}, LETTERS, SpelledSignatureTest(scheme)) for scheme in key.settings.schemes()]
     try:
         tokenizer = tokenizers.load(key.tokenizer)
+        guesses, settled = zip(*key.settings.settle(tokenizer.widths), strict=True)
+        marks = [settings.schemes() for settings in settled]
         return [
-            Trial(key, guess, tokenizer, test_of(scheme, tokenizer, key))
-            for guess, settings in key.settings.settle(tokenizer.widths)
-            for scheme in settings.schemes()
+            Trial(key, guess, tokenizer, test_of(scheme, tokenizer, key), share / len(schemes))
+            for guess, schemes, share in zip(guesses, marks, guess_shares(guesses), strict=True)
+            for scheme in schemes
         ]
     except WmlensError as error:
         raise WmlensError(f"key {key.name!r}: {error.cause}", error.cure) from error

@@ -5,7 +5,12 @@ so the smallest reported p-value is a valid one for the document, however the te
 """
 
 import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+
+import numpy as np
+
+from wmcore.arrays import Floats
 
 CATALOGUE = 0.1
 """When the user has keys too. However the catalogue grows, it costs them no more than this."""
@@ -21,6 +26,19 @@ LOG_NOISE_PRICE = NOISE_SIGMA**2 / 2
 
 WHOLE_DRAFT = 0.75
 """Of the share of one sitting in an editor, for checks of the whole text. Checks around an edit have the rest."""
+
+START_SHARES: Floats = np.array(
+    [
+        [0.08, 0.17, 0.23, 0.06],
+        [0.32, 0.02, 0.02, 0.03],
+        [0.02, 0.02, 0.02, 0.01],
+    ]
+)
+"""Of the search for passages. A row for each regime, and a column for each place where a passage can start: any
+token, a sentence, a paragraph, and the text. People paste whole sentences of a chat answer."""
+
+_UNRANKED = ("cuda_threads",)
+"""Settings whose guesses are not listed likeliest first."""
 
 _DOUBTFUL_READING = 0.1
 """For each reading of a text but the likeliest."""
@@ -67,6 +85,24 @@ def shares_with_servers(own: int, catalogue: int, servers: int) -> tuple[float, 
     """
     each = key_shares(own + servers, catalogue)[0]
     return 1 - servers * each, each
+
+
+def guess_shares(guesses: Sequence[Mapping[str, object]]) -> list[float]:
+    """Of one key's share. Each setting's values come likeliest first, and get 1, 1/2, 1/3, ... in proportion."""
+    branches: dict[tuple[object, ...], list[object]] = {}
+    paths = [tuple(guess.items()) for guess in guesses]
+    for path in paths:
+        for depth, (_, value) in enumerate(path):
+            if value not in (values := branches.setdefault(path[:depth], [])):
+                values.append(value)
+
+    def share(name: str, value: object, values: list[object]) -> float:
+        weights = [1.0 if name in _UNRANKED else 1 / rank for rank in range(1, len(values) + 1)]
+        return weights[values.index(value)] / sum(weights)
+
+    return [
+        math.prod(share(*step, branches[path[:depth]]) for depth, step in enumerate(path)) for path in paths
+    ]
 
 
 def reading_shares(readings: int) -> list[float]:

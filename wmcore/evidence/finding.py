@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from wmcore.arrays import Floats
+from wmcore.evidence.cues import Cues
 from wmcore.evidence.passages import Passage
 from wmcore.helper.hints import Hints
 from wmcore.text.tokens.encoding import Tokens
@@ -28,6 +30,10 @@ class Reading:
     hints: Hints | None = None
     to_source: Callable[[int, int], tuple[int, int]] = lambda start, end: (start, end)
     """From a stretch of `tokens.text` to the stretch of the document that it came from."""
+
+    @cached_property
+    def cues(self) -> Cues:
+        return Cues(self.tokens)
 
 
 @dataclass(frozen=True)

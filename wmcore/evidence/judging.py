@@ -1,31 +1,57 @@
 """From one reading's scores to a finding: by its passages, or by the text as a whole."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from wmcore.arrays import Flags, Floats, Ints
+import numpy as np
+
+from wmcore.arrays import Floats, Ints
 from wmcore.evidence.budget import Budget, split
 from wmcore.evidence.finding import Finding, Reading
-from wmcore.evidence.passages import Passage, search
+from wmcore.evidence.passages import NEVER, Passage, located, nats_of, search
+from wmcore.evidence.whole_text import WholeTest
+from wmcore.laws.priors import CHAT, THIN
 
-WholeTest = Callable[[Flags], float]
-"""One of the tests of `whole_text`, with all but its last argument given."""
+
+@dataclass(frozen=True)
+class Scored:
+    """One reading under one trial."""
+
+    reading: Reading
+    odds: Floats
+    """Shape (tokens, regimes). 0 for a token that no passage may hold."""
+    previous: Ints
+    context: int
+    whole: WholeTest
 
 
-def judge(
-    reading: Reading, nats: Floats, previous: Ints, context: int, whole: WholeTest, budget: Budget
-) -> Finding:
-    for_whole, for_passages = split(budget, len(nats))
+@dataclass(frozen=True)
+class Judgement:
+    scored: Scored
+    finding: Finding
+    whole_evidence: float
+    """-ln p of the whole text, before any share is paid for."""
+    passage_evidence: float
+    """The same of the best passage. It is negative for most unmarked texts."""
+
+
+def judge(scored: Scored, budget: Budget) -> Judgement:
+    reading, odds, previous = scored.reading, scored.odds, scored.previous
+    for_whole, for_passages = split(budget, len(odds))
     counted = previous < 0
-    log_p_whole = whole(counted)
-    best, found = search(nats, previous, for_passages.log_level, reading.tokens, context)
-    log_p = min(for_whole.corrected(log_p_whole), for_passages.corrected(best))
+    log_p_whole = scored.whole(counted, for_whole.log_share)
+    best, runs = search(odds, previous, reading.cues, scored.context, for_passages.log_level)
+    log_p = min(for_whole.corrected(log_p_whole), for_passages.corrected(-best))
+    found = located(runs, odds, previous, reading.tokens, scored.context)
     shown = [replace(passage, log_p=for_passages.corrected(passage.log_p)) for passage in found]
-    finding = Finding(reading, log_p, int(counted.sum()), nats, shown)
-    if log_p_whole > for_whole.log_level:
-        return finding
-    for passage in found:
-        counted[passage.start : passage.end] = False
-    if found and whole(counted) > for_whole.log_level:
-        return finding
-    return replace(finding, passages=[Passage(0, len(nats), log_p)], thin=True)
+
+    regime = max(runs, key=lambda run: run.evidence).regime if runs else CHAT
+    nats = nats_of(np.where((previous == NEVER) | (odds[:, regime] == 0), 1.0, odds[:, regime]))
+    finding = Finding(reading, log_p, np.count_nonzero(counted), nats, shown)
+    if log_p_whole <= for_whole.log_level:
+        for passage in found:
+            counted[passage.start : passage.end] = False
+        # The search also finds the luckier stretches of a mark that is thin all over.
+        spread_out = regime == THIN and -log_p_whole > best
+        if not found or spread_out or scored.whole(counted, 0.0) <= for_whole.log_level:
+            finding = replace(finding, passages=[Passage(0, len(odds), log_p)], thin=True)
+    return Judgement(scored, finding, -log_p_whole, best)

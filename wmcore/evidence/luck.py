@@ -29,6 +29,8 @@ class Luck:
 
     def earned(self, tokens: int) -> float:
         """The excess score of an ordinary text of this length, each pivot counted once. Never negative."""
+        if not len(self.rates):
+            return 0.0
         return max(0.0, float(-np.expm1(-tokens * self.rates) @ self.excess))
 
 

@@ -1,15 +1,18 @@
-"""The search for marked passages: a Shiryaev-Roberts sum, which pays exactly for looking everywhere.
+"""The search for marked passages: a weighted Shiryaev-Roberts sum, which pays exactly for looking everywhere.
 
-R sums, over every start, the likelihood ratio of the run from that start to here. On unmarked text R less
-the number of starts is a martingale, so P(R ever reaches x) <= starts / x, for any law and any length.
+R sums, over every start and regime, its share of the budget times the likelihood ratio of the run from that
+start to here. On unmarked text, R plus the shares still to come is a martingale that starts at 1. So
+P(R ever reaches x) <= 1/x, for any law and any length.
 """
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from wmcore.arrays import Floats, Ints, kernel
+from wmcore.arrays import Array, Floats, Ints, kernel
+from wmcore.evidence.cues import Cues
 from wmcore.text.tokens.encoding import Tokens
 
 STRETCH = 128
@@ -23,6 +26,9 @@ not swallowed by their strength."""
 NEVER = np.iinfo(np.int64).max
 """The `previous` of a position that must not be scored at all."""
 
+_RESCALE = 1e100
+"""A sum that grows past this is divided by it, so that it cannot overflow."""
+
 
 @dataclass(frozen=True)
 class Passage:
@@ -32,26 +38,46 @@ class Passage:
     log_p: float
 
 
+class Run(NamedTuple):
+    """A stretch over which R reached the level that was asked for."""
+
+    origin: int
+    peak: int
+    stop: int
+    evidence: float
+    """ln R at the peak."""
+    regime: int
+    """The one that gave the most of it."""
+
+
 def search(
-    nats: Floats, previous: Ints, log_level: float, tokens: Tokens, context: int
-) -> tuple[float, list[Passage]]:
-    """The best passage's log p-value, and the passages that reach `log_level`. Linear in the text."""
-    starts = np.count_nonzero(previous < np.arange(len(nats)) // STRETCH * STRETCH)
-    if not starts:
-        return 0.0, []
-    price = math.log(starts)
-    best, runs = _scan(nats, previous, price - log_level)
+    odds: Floats, previous: Ints, cues: Cues, context: int, log_level: float
+) -> tuple[float, list[Run]]:
+    """The highest ln R, and the runs whose p-value reaches `log_level`. Linear in the text.
+
+    `odds` has each token's likelihood ratio in each regime.
+    """
+    best, runs = _scan(odds, previous, cues.places, cues.start_shares, context, -log_level)
+    return best, [Run(*run) for run in runs]
+
+
+def located(runs: list[Run], odds: Floats, previous: Ints, tokens: Tokens, context: int) -> list[Passage]:
+    """The passage that each run has found."""
     passages: list[Passage] = []
-    for origin, peak, stop, evidence in runs:
+    for origin, peak, stop, evidence, regime in runs:
         first = max(origin - STRETCH, min(passages[-1].end, peak) if passages else 0)
-        counted = np.where(previous[first:stop] < origin, nats[first:stop], 0.0)
+        counted = np.where(previous[first:stop] < origin, nats_of(odds[first:stop, regime]), 0.0)
         sums, seams = np.append(0.0, np.cumsum(counted)), tokens.seams[first : stop + 1]
         # A passage's own first tokens show no mark, because their contexts lie outside it.
         marked_from = np.minimum(np.arange(peak - first + 1) + context, peak - first)
         start = _median(-sums[marked_from], seams[: peak - first + 1])
         end = start + 1 + _median(sums[start + 1 :], seams[start + 1 :])
-        passages.append(Passage(first + start, first + end, price - evidence))
-    return min(0.0, price - best), passages
+        passages.append(Passage(first + start, first + end, -evidence))
+    return passages
+
+
+def nats_of(odds: Floats) -> Floats:
+    return np.log(np.maximum(odds, 1e-40))
 
 
 def _median(log_likelihoods: Floats, prior: Floats) -> int:
@@ -61,29 +87,44 @@ def _median(log_likelihoods: Floats, prior: Floats) -> int:
 
 
 @kernel
-def _scan(nats: Floats, previous: Ints, enough: float) -> tuple[float, list[tuple[int, int, int, float]]]:
-    """The highest ln R, and (origin, peak, stop, ln R at the peak) of each run that reached `enough`."""
+def _scan(
+    odds: Floats, previous: Ints, places: Array, shares: Floats, context: int, enough: float
+) -> tuple[float, list[tuple[int, int, int, float, int]]]:
     runs = []
+    sums, drop, needed = np.empty(len(shares)), math.exp(-DROP), math.exp(min(enough, 700.0))
     best, origin = -np.inf, 0
-    while origin < len(nats):
+    while origin < len(odds):
         last_start = (origin // STRETCH + 1) * STRETCH
-        evidence = top = -np.inf
+        sums[:], total, top, unit, rescaled, regime = 0.0, 0.0, 0.0, 1.0, 0, 0
         peak = latest = t = origin
-        while t < len(nats):
-            if t >= last_start and (evidence < 0 or t - latest > STRETCH):
+        while t < len(odds):
+            if t >= last_start and (total * len(odds) < unit or t - latest > STRETCH):
                 break
-            if top >= enough and evidence < top - DROP:
+            if top >= needed * unit and total < top * drop:
                 break
+            # A passage's first tokens show no mark, so its run starts `context` tokens into it.
+            if context <= t < last_start:
+                for r in range(len(sums)):
+                    sums[r] += shares[r, places[t - context]] * unit
             if previous[t] < origin:
-                if t < last_start and evidence < 40:
-                    evidence = math.log(1 + math.exp(evidence))
-                evidence += nats[t]
-                latest = t
-                if evidence > top:
-                    top, peak = evidence, t
+                latest, total = t, 0.0
+                for r in range(len(sums)):
+                    sums[r] *= odds[t, r]
+                    total += sums[r]
+                if total > top:
+                    top, peak, regime = total, t, sums.argmax()
+                if total > _RESCALE:
+                    sums /= _RESCALE
+                    total, top, unit, rescaled = (
+                        total / _RESCALE,
+                        top / _RESCALE,
+                        unit / _RESCALE,
+                        rescaled + 1,
+                    )
             t += 1
-        best = max(best, top)
-        if top >= enough:
-            runs.append((origin, peak, t, top))
-        origin = peak + 1 if top >= enough else last_start
+        evidence = math.log(top) + rescaled * math.log(_RESCALE) if top else -np.inf
+        best = max(best, evidence)
+        if evidence >= enough:
+            runs.append((origin, peak, t, evidence, regime))
+        origin = peak + 1 if evidence >= enough else last_start
     return best, runs

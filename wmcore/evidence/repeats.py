@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wmcore.arrays import Flags, Hashes, Ints
+from wmcore.arrays import Hashes, Ints, kernel
 
 
 @dataclass(frozen=True)
@@ -18,12 +18,20 @@ class Repeats:
 
     @classmethod
     def among(cls, names: Hashes) -> "Repeats":
-        order = np.argsort(names, kind="stable")
-        ordered = names[order]
-        fresh: Flags = np.ones(len(names), np.bool_)
-        fresh[1:] = ordered[1:] != ordered[:-1]
-        which, previous = np.empty_like(order), np.empty_like(order)
-        which[order] = np.cumsum(fresh) - 1
-        previous[order[1:]] = order[:-1]
-        previous[order[fresh]] = -1
-        return cls(order[fresh], which, previous)
+        return cls(*_link(names, names.argsort()))
+
+
+@kernel
+def _link(names: Hashes, order: Ints) -> tuple[Ints, Ints, Ints]:
+    which, previous = np.empty_like(order), np.empty_like(order)
+    count = 0
+    for rank, position in enumerate(order):
+        count += rank == 0 or names[position] != names[order[rank - 1]]
+        which[position] = count - 1
+    firsts, latest = np.empty(count, np.int64), np.full(count, -1)
+    for position, name in enumerate(which):
+        previous[position] = latest[name]
+        if latest[name] < 0:
+            firsts[name] = position
+        latest[name] = position
+    return firsts, which, previous

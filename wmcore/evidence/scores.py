@@ -4,68 +4,65 @@ import math
 
 import numpy as np
 
-from wmcore.arrays import Array, Floats, Ints
-from wmcore.evidence.tail import log_tail, log_tail_weighted
-from wmcore.laws.law import Law, Null
-from wmcore.laws.priors import UNREAD
+from wmcore.arrays import Floats, Ints, inline, kernel
+from wmcore.evidence.odds import ERRORS
+from wmcore.evidence.tail import log_normal_tail, log_tail, log_tail_weighted
+from wmcore.laws.law import Null
 
 _NAT = 1 / 32
 """One level of the lattice."""
+_REACH = 320
+"""No level is further from 0."""
 
 _MOST_POOLED = 2
 """A pooled coin weighs at most this many of the heaviest single tokens."""
 
-_ERRORS = 2
-"""A sampled null is taken to be off by this many standard errors, in the suspect's favour."""
-
 
 class ScoreTable:
-    """Each token has a *grade*, the row of `priors` that it is scored under. Grades depend on the text alone.
+    """Each token has a *grade*, the row of `priors` that it is scored under. Grades depend on the text alone."""
 
-    `levels` are whole numbers; `nats` shifts them so that the mean of e^nats is at most 1 on unmarked text.
-    """
-
-    def __init__(self, law: Law, null: Null, priors: Floats) -> None:
-        self._law, self._priors = law, priors
-        levels = self._round(priors @ law.ratios(null.pivots).T)
-        self._lowest, self._highest = levels.min(axis=1), levels.max(axis=1)
-        chances = np.stack(
-            [np.bincount(row - levels.min(), null.weights, np.ptp(levels) + 1) for row in levels]
-        )
+    def __init__(self, null: Null, ratios: Floats, priors: Floats) -> None:
+        """`ratios` are the law's, of the null's pivots."""
+        self._priors = np.ascontiguousarray(priors)
+        chances = _histograms(ratios, null.weights, self._priors)
         possible = np.flatnonzero(chances.any(axis=0))
-        self._levels = (possible + levels.min()).astype(np.float64)
-        self._chances = chances[:, possible].astype(np.float64, order="C")
-        self._steps = np.gcd.reduce(levels - self._lowest[:, None], axis=1)
+        self._levels = (possible - _REACH).astype(np.float64)
+        self._chances = np.ascontiguousarray(chances[:, possible])
+        seen = self._chances > 0
+        self._lowest = possible[seen.argmax(axis=1)] - _REACH
+        self._highest = possible[::-1][seen[:, ::-1].argmax(axis=1)] - _REACH
+        self._steps = np.gcd.reduce((possible - _REACH - self._lowest[:, None]) * seen, axis=1)
 
-        error = _ERRORS / math.sqrt(len(null.weights)) if null.sampled else 0.0
-        odds = np.exp(self._levels * _NAT)
-        mean_odds = self._chances @ odds
-        self._shift = np.log(mean_odds + error * self._spread(odds))
-        self.spreads = self._spread(self._levels)
-        self._slack = error * self.spreads
         self.means: Floats = self._chances @ self._levels
         """Like `spreads`, of the levels, by grade, on unmarked text."""
+        self._variances = np.maximum(self._chances @ self._levels**2 - self.means**2, 0)
+        self.spreads: Floats = np.sqrt(self._variances)
+        self._sample = len(null.weights) if null.sampled else math.inf
+        self._conceded = ERRORS / math.sqrt(self._sample) * self.spreads
 
-        marked = self._chances[0] * odds / mean_odds[0]
-        nats = self._levels * _NAT - self._shift[0]
-        self.gain = float(marked @ nats)
-        """The mean evidence, in nats, of one typically marked token of grade 0."""
-        self._gain_variance = float(marked @ (nats - self.gain) ** 2)
+    def levels(self, ratios: Floats, grades: Ints, which: Ints | None = None) -> Ints:
+        """Token t has the ratios in row `which[t]`, by default t."""
+        which = np.arange(len(grades)) if which is None else which
+        return _levels(ratios, which, grades, self._priors, self._lowest, self._highest)
 
-    def levels(self, pivots: Array, grades: Ints | None = None) -> Ints:
-        ratios = self._law.ratios(pivots)
-        if grades is None:
-            return self._round(ratios @ self._priors[0]).clip(self._lowest[0], self._highest[0])
-        levels = self._round(np.einsum("tp,tp->t", ratios, self._priors[grades]))
-        return levels.clip(self._lowest[grades], self._highest[grades])
+    def log_tail(self, total: float, counts: Floats, useful: float = 0.0) -> float:
+        """ln P(the levels sum to `total` or more), given the number of tokens of each grade.
 
-    def nats(self, levels: Array, grades: Ints | int = 0) -> Floats:
-        return np.asarray(levels * _NAT - self._shift[grades])
-
-    def log_tail(self, total: float, counts: Floats) -> float:
-        """ln P(the levels sum to `total` or more), given the number of tokens of each grade."""
-        step = max(1, np.gcd.reduce(self._steps[counts > 0]))
-        return log_tail(total - float(counts @ self._slack), counts, self._levels, self._chances, float(step))
+        It is 0, which is quicker, where it is plainly above `useful`.
+        """
+        mean, variance = float(counts @ self.means), float(counts @ self._variances)
+        if (
+            total <= mean
+            or not variance
+            or log_normal_tail((total - mean) / math.sqrt(variance)) > useful + 1
+        ):
+            return 0.0
+        # A sampled null's mean is itself in error, and all n tokens share that error. With m samples, that makes
+        # the variance of the excess 1 + n/m times as large.
+        excess = (total - mean - counts @ self._conceded) / math.sqrt(1 + counts.sum() / self._sample)
+        used = counts > 0
+        step = max(1, np.gcd.reduce(self._steps[used]))
+        return log_tail(mean + excess, counts[used], self._levels, self._chances[used], float(step))
 
     def log_tail_pooled(self, levels: Ints, grades: Ints, coins: Ints, luck: float) -> float:
         """For green lists: a repeated coin counts once, with the weights of all its occurrences, up to a cap.
@@ -78,21 +75,39 @@ class ScoreTable:
         which = np.unique(coins, return_inverse=True)[1]
         weights = np.minimum(np.bincount(which, gaps[grades]), _MOST_POOLED * gaps.max())
         green = np.bincount(which, levels - self._lowest[grades]) > 0
-        share = float(self._chances[UNREAD, self._levels == self._highest[UNREAD]].sum())
+        share = float(self._chances[gaps.argmax(), self._levels == self._highest[gaps.argmax()]].sum())
         total = weights @ green - luck * math.sqrt(share * (1 - share) * np.mean(weights**2))
         return log_tail_weighted(total, weights, share)
 
-    def tokens_needed(self, log_p: float) -> int:
-        """The length at which a typical mark's median p-value is e^log_p."""
-        tokens = -log_p / self.gain
-        for _ in range(3):
-            width = math.log(max(1.0, 2 * math.pi * tokens * self._gain_variance)) / 2
-            tokens = max(1.0, (-log_p - width) / self.gain)
-        return math.ceil(tokens)
+    def gain(self, frequencies: Floats) -> tuple[float, float]:
+        """The mean and variance, in nats, of a marked token's evidence, when the grades are this common."""
+        odds = np.exp(self._levels * _NAT)
+        odds = odds / (self._chances @ odds)[:, None]
+        marked, nats = frequencies[:, None] * self._chances * odds, np.log(odds)
+        mean = float((marked * nats).sum())
+        return mean, float((marked * (nats - mean) ** 2).sum())
 
-    def _spread(self, values: Floats) -> Floats:
-        return np.sqrt(np.maximum(self._chances @ values**2 - (self._chances @ values) ** 2, 0))
 
-    @staticmethod
-    def _round(ratios: Floats) -> Ints:
-        return np.rint(np.log(ratios) / _NAT).astype(np.int64)
+@inline
+def _level(ratios: Floats, row: int, priors: Floats, grade: int) -> int:
+    odds = 0.0
+    for k in range(ratios.shape[1]):
+        odds += ratios[row, k] * priors[grade, k]
+    return int(min(max(np.rint(np.log(np.float32(odds)) / _NAT), -_REACH), _REACH))
+
+
+@kernel
+def _levels(ratios: Floats, which: Ints, grades: Ints, priors: Floats, lowest: Ints, highest: Ints) -> Ints:
+    levels = np.empty(len(which), np.int64)
+    for t, grade in enumerate(grades):
+        levels[t] = min(max(_level(ratios, which[t], priors, grade), lowest[grade]), highest[grade])
+    return levels
+
+
+@kernel
+def _histograms(ratios: Floats, weights: Floats, priors: Floats) -> Floats:
+    chances = np.zeros((len(priors), 2 * _REACH + 1))
+    for row in range(len(ratios)):
+        for grade in range(len(priors)):
+            chances[grade, _level(ratios, row, priors, grade) + _REACH] += weights[row]
+    return chances

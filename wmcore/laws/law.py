@@ -31,6 +31,18 @@ class Null:
         return cls(pivots, np.full(len(pivots), 1 / len(pivots)), sampled)
 
 
+@dataclass(frozen=True)
+class Rivals:
+    """The tokens that the helper thinks could have come in each token's place."""
+
+    pivots: Array
+    """Shape (tokens, rivals, ...): the pivot that each would have had."""
+    chances: Floats
+    """Shape (tokens, rivals + 1), in proportion. The last is of all the rivals that are not named."""
+    noise: Floats
+    """Shape (rivals + 1, draws): in each draw, the factor by which the helper may be wrong about each."""
+
+
 class Law(ABC):
     @abstractmethod
     def ratios(self, pivots: Array) -> Floats:
