@@ -19,9 +19,9 @@ from testkit.corpora import human_words
 from testkit.extension_user import Account
 from testkit.firefox import firefox
 from testkit.sites import html_of, serving_sites
-from wmcore import Checker
+from wmcore import Checker, Report
 
-RIGS = {"chromium": chromium, "firefox": firefox}
+BROWSERS = {"chromium": chromium, "firefox": firefox}
 RUNS = 5
 
 # The frame after the one in which the ranges are first seen has been drawn with them.
@@ -43,44 +43,46 @@ def _article(words: int, run: int) -> str:
     return f"<article>{html_of(paragraphs)}</article><nav><ul>{menu}</ul></nav>"
 
 
-def _milliseconds(user: Any, url: str, *, asleep: bool = False) -> int:
+def _milliseconds(user: Any, url: str, *, asleep: bool) -> list[float]:
+    """From the click: to the highlight, and to the full result. Then from the page being read to the first result."""
     user.open(url)
     user.in_page(_WATCH)
+    user.record_panel()
     if asleep:
         user.put_background_to_sleep()
     clicked_at = user.click_toolbar()
     painted_at = user.in_page("return window.paintedAt")
     user.outcome()
-    return int(painted_at - clicked_at)
+    screens = user.recorded()
+    results = [at for text, at in screens.items() if "Marked passages" in text]
+    read_at = max(at for at in screens.values() if at < results[0])
+    return [painted_at - clicked_at, results[-1] - clicked_at, results[0] - read_at]
 
 
 def _speed(user: Any, sites: Any, keys: str, cases: list[tuple[int, bool]]) -> None:
-    _milliseconds(user, sites.add(html_of()))  # Starts the daemon.
+    user.open(sites.add(html_of()))
+    user.check()  # Starts the daemon, and opens the panel.
     for words, asleep in cases:
         runs = range(RUNS if words <= 1000 else 3)
         times = [_milliseconds(user, sites.add(_article(words, run)), asleep=asleep) for run in runs]
-        state = "asleep" if asleep else "awake"
-        table.row(user.name, keys, f"{words:,}", state, f"{median(times):.0f} ms", f"{max(times)} ms")
+        medians = [f"{median(column):.0f} ms" for column in zip(*times, strict=True)]
+        table.row(user.name, keys, f"{words:,}", "asleep" if asleep else "awake", *medians)
 
 
-def _readings(user: Any, sites: Any) -> dict[str, list[str]]:
+def _reports(user: Any, sites: Any) -> dict[str, list[Report]]:
     render = MarkdownIt(options_update={"html": False}).enable("table").render
-    read: dict[str, list[str]] = {
-        "the raw answer": answers(),
-        "the extension": [],
-        "the browser's own copy": [],
-    }
+    checker = Checker([KEY], helper=False)
+    of_extension, of_copy = [], []
     for answer in answers():
         user.open(sites.add(render(answer)))
-        read["the extension"].append(user.check()["result"]["text"])
+        of_extension.append(Report.model_validate(user.check()["result"]["report"]))
         user.select("body")
-        read["the browser's own copy"].append(user.in_page("return getSelection().toString()"))
-    return read
+        of_copy.append(checker.check(user.in_page("return getSelection().toString()")))
+    raw = [checker.check(answer) for answer in answers()]
+    return {"the raw answer": raw, "the extension": of_extension, "the browser's own copy": of_copy}
 
 
-def _evidence(read: dict[str, list[str]]) -> None:
-    checker = Checker([KEY], helper=False)
-    reports = {name: [checker.check(text) for text in texts] for name, texts in read.items()}
+def _evidence(reports: dict[str, list[Report]]) -> None:
     raw = reports["the raw answer"]
     table.head("text", "mean −log₁₀ p", "share of the raw answer's", "worst answer's share", "found")
     for name, own in reports.items():
@@ -96,17 +98,18 @@ def _evidence(read: dict[str, list[str]]) -> None:
 
 
 def main() -> None:
-    read: dict[str, list[str]] = {}
-    table.head("browser", "keys", "words", "background script", "median, click to highlight", "slowest")
+    reports: dict[str, list[Report]] = {}
+    times = ("click to highlight", "click to full result", "page read to own key's result")
+    table.head("browser", "keys", "words", "background script", *times)
     with serving_sites() as sites:
-        for name in sys.argv[1:] or RIGS:
-            with tempfile.TemporaryDirectory() as folder, RIGS[name](Account(Path(folder))) as user:
+        for name in sys.argv[1:] or BROWSERS:
+            with tempfile.TemporaryDirectory() as folder, BROWSERS[name](Account(Path(folder))) as user:
                 _speed(user, sites, "1", [(1000, False), (1000, True), (20_000, False)])
-                read = read or _readings(user, sites)
+                reports = reports or _reports(user, sites)
                 user.account.run("stop")
                 with user.account.serving(WMLENS_CATALOGUE="on") as daemon:
                     _speed(user, sites, str(len(daemon.check(PASSAGE)["keys"])), [(1000, False)])
-    _evidence(read)
+    _evidence(reports)
 
 
 if __name__ == "__main__":

@@ -23,6 +23,13 @@ _PAINTED = """
   return [...(CSS.highlights.get(args[0]) ?? [])].map(
     (range) => (range.startContainer ? range.toString() : field().slice(range.startOffset, range.endOffset)));
 """
+_RECORD = """
+  const main = document.querySelector("main");
+  window.recorder?.disconnect();
+  window.shown = [];
+  window.recorder = new MutationObserver(() => window.shown.push([main.textContent, Date.now()]));
+  window.recorder.observe(main, {childList: true});
+"""
 
 
 class Account:
@@ -92,6 +99,18 @@ class User:
 
     def panel_text(self, selector="main"):
         return self.in_panel("return document.querySelector(args[0])?.innerText ?? ''", selector)
+
+    def record_panel(self):
+        self.in_panel(_RECORD)
+
+    def recorded(self):
+        """The text of each screen since `record_panel`, with the time at which it showed."""
+        return dict(self.in_panel("return window.shown"))
+
+    def is_told_of_a_change(self, what="The page has changed"):
+        """Waits until the panel calls its result out of date, and says whether saving it is refused."""
+        wait_for(lambda: what in self.panel_text(), 15)
+        return self.in_panel(f"return ({self.button('Save report')}).disabled")
 
     def press(self, label):
         self.in_panel(f"({self.button(label)}).click()")

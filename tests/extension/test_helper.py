@@ -5,12 +5,6 @@ import pytest
 from testkit.daemon import Daemon
 from testkit.sites import PASSAGE
 
-_RECORD = """
-  window.shown = [];
-  const main = document.querySelector("main");
-  new MutationObserver(() => window.shown.push(main.textContent)).observe(main, {childList: true});
-"""
-
 
 @pytest.fixture
 def with_helper(user, visit, helper_folder):
@@ -26,9 +20,9 @@ def test_the_full_result_follows_the_quick_one(user, visit, with_helper):
     quotes = (" ".join(words[start:][:size]) for size in (45, 35, 25) for start in range(0, 80, 5))
     undecided = next(quote for quote in quotes if with_helper.check(quote, quick=True)["helper"] == "pending")
     visit(undecided)
-    user.in_panel(_RECORD)
+    user.record_panel()
     report = user.check()["result"]["report"]
     assert (report["helper"], report["log10_p"]) == ("used", with_helper.check(undecided)["log10_p"])
-    *earlier, last = user.in_panel("return window.shown")
+    *earlier, last = user.recorded()
     assert any("This is a quick result" in shown and "Taking a closer look" in shown for shown in earlier)
     assert "quick result" not in last

@@ -13,6 +13,14 @@ _IS_IN_VIEW = """
 """
 
 
+def saved_report(user):
+    user.press("Save report")
+    (saved,) = wait_for(lambda: [path for path in user.downloads.glob("*.html") if path.stat().st_size])
+    report = saved.read_text(encoding="utf-8")
+    saved.unlink()
+    return report
+
+
 def test_a_click_on_a_passage_scrolls_to_it(user, visit):
     """One text node, deep in a box that scrolls inside a page that scrolls."""
     text = "\n" * 80 + BODY + "\n" * 200
@@ -37,10 +45,30 @@ def test_the_report_is_saved_and_text_stays_text(user, sites):
     assert markup in user.panel_text("h1") and markup in user.panel_text(".wm-text")
     assert user.in_panel("return document.images.length") == 0
 
-    user.press("Save report")
-    (saved,) = wait_for(lambda: [path for path in user.downloads.glob("*.html") if path.stat().st_size])
-    report = saved.read_text(encoding="utf-8")
+    report = saved_report(user)
     assert "example-tutor" in report and "Public libraries offer" in report and markup not in report
+
+
+def test_the_report_of_a_selection_says_what_was_checked(user, sites):
+    user.open(address := sites.add(html_of()))
+    user.select("p:last-child")
+    user.check()
+    report = saved_report(user)
+    for words in ("Your selection", address, "A fairer test would be"):
+        assert words in report
+
+
+def test_the_result_for_the_users_own_key_comes_before_the_catalogues(user, visit):
+    visit(html_of())
+    user.check()
+    user.account.run("stop")
+    with user.account.serving(WMLENS_CATALOGUE="on") as daemon:
+        wait_for(lambda: not daemon.call("GET", "/v1/health")["downloading"], 300)
+        user.record_panel()
+        report = user.check()["result"]["report"]
+    *earlier, last = user.recorded()
+    assert any("Checking the other keys" in shown and "is in 1 passage" in shown for shown in earlier)
+    assert len(report["keys"]) > 1 and not report["preliminary"] and "other keys" not in last
 
 
 def test_the_next_student_does_not_inherit_a_verdict(user, visit):

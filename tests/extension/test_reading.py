@@ -9,13 +9,26 @@ from markdown_it import MarkdownIt
 from testkit.copies import print_page, wrapped
 from testkit.daemon import wait_for
 from testkit.sites import BODY, OWN, PARAGRAPHS, PASSAGE, TITLE, Reply, document, html_of
+from wmcore.text.markup import prose_of
+from wmcore.text.readings import readings
 
 AMBER_ON_WHITE = (251, 228, 174)
+_HTML = """
+  const [tab] = await chrome.tabs.query({active: true, currentWindow: true});
+  const asked = {id: document.querySelector("main").dataset.check, part: args[0], longest: 1e6};
+  const {read} = await import(chrome.runtime.getURL("common/pages.js"));
+  return (await read(tab.id, 0, asked)).markup.html;
+"""
 
 
 def text_of(check):
     assert not check.get("trouble"), check["trouble"]
     return check["result"]["text"]
+
+
+def as_the_daemon_reads(user, part):
+    """Each reading of the HTML that the page's script hands over."""
+    return [reading.text for reading in readings(prose_of(user.in_panel(_HTML, part), "html"))]
 
 
 def squeezed(parts):
@@ -46,14 +59,14 @@ def test_the_main_article_is_checked_and_painted_without_touching_the_dom(user, 
         new MutationObserver((some) => window.changes.push(...some))
           .observe(document, {subtree: true, childList: true, attributes: true, characterData: true});
     """)
-    assert text_of(user.check()) == f"# {TITLE}\n\n{BODY}"
+    assert text_of(user.check()) == f"{TITLE}\n\n{BODY}"
     assert user.painted() == [PASSAGE]
     assert user.in_page("return window.changes.length") == 0
     wait_for(lambda: shows_amber(user), 10)
 
 
 def test_ranges_are_exact_after_emoji_and_across_elements(user, visit):
-    emoji = "👩‍👩‍👧 🇬🇧 𝒳 😀"
+    emoji = "👩‍👩‍👧 🇬🇧 & 𝒳 < 😀"
     head, tail = PASSAGE.split("digital age")
     marked = f"{head}<a href=/>digital</a> <span>a<span>ge</span></span>{tail}".replace(
         " the ", "\n     the "
@@ -95,7 +108,7 @@ MARKDOWN = """## Three *good* reasons
 > Keep it open.
 
 | Day | Visitors |
-| --- | --- |
+|---|---|
 | Monday | 120 |
 | Saturday | **340** |
 
@@ -112,7 +125,8 @@ def count():
 def test_rendered_markdown_is_read_as_it_was_written(user, visit, space):
     html = MarkdownIt().enable("table").render(MARKDOWN).replace("Warmth", "Warm</strong><strong>th")
     visit(f"<div style='white-space: {space}'>{html}</div>")
-    assert text_of(user.check()) == MARKDOWN
+    assert "**" not in text_of(user.check())
+    assert as_the_daemon_reads(user, "article")[0] == MARKDOWN
 
 
 def test_a_selection_from_a_list_into_a_table(user, visit):
@@ -123,8 +137,9 @@ def test_a_selection_from_a_list_into_a_table(user, visit):
         const [from, to] = ["from", "to"].map((id) => document.getElementById(id));
         getSelection().setBaseAndExtent(from, 0, to, 1);
     """)
-    assert text_of(user.check()) == f"5. {OWN[1]}\n\nA {PASSAGE}"
+    assert text_of(user.check()) == f"{OWN[1]}\n\nA {PASSAGE}"
     assert PASSAGE[7:] in user.painted()[-1]
+    assert any(text.startswith("5. ") for text in as_the_daemon_reads(user, "selection"))
 
 
 def test_cells_selected_one_by_one(firefox_user, sites):
@@ -163,7 +178,7 @@ def test_hidden_text_is_left_out(user, visit, selected):
     for place, style in enumerate(HIDDEN):
         words[8 * place + 3] += f'<span style="{style}"> unseen {place}</span>'
     visit(f"""
-        <p>{OWN[0]}</p><p>{" ".join(words)}</p>
+        <p>{OWN[0]}</p><p>{" ".join(words)}</p><p>{OWN[2]}</p>
         <p class=white>unseen</p><style>.white {{ color: white }}</style>
         <p hidden>unseen</p><script>"unseen"</script>
         <details><summary>Notes</summary>unseen<p>unseen</p></details><noscript>unseen</noscript>
@@ -172,7 +187,7 @@ def test_hidden_text_is_left_out(user, visit, selected):
     """)
     if selected:
         user.select("body")
-    assert text_of(user.check()) == f"{OWN[0]}\n\n{PASSAGE}\n\nNotes\n\n*Seen*\n\n{OWN[1]}"
+    assert text_of(user.check()) == f"{OWN[0]}\n\n{PASSAGE}\n\n{OWN[2]}\n\nNotes\n\nSeen\n\n{OWN[1]}"
     assert squeezed(user.painted()) == squeezed(PASSAGE)
 
 

@@ -1,16 +1,18 @@
 /** One check from start to end: read, ask the daemon, paint, and keep the result for the panel. */
 
-import { allChecks, forget, keep } from "../common/checks.js";
+import { allChecks, forget, keep, OTHER_KEYS } from "../common/checks.js";
 import { withDaemon } from "../common/connection.js";
+import { sharedServer } from "../common/membership.js";
+import * as pages from "../common/pages.js";
 import { noticeOf, Trouble } from "../common/trouble.js";
 import { utf16Index } from "../view/offsets.js";
+import { inPlainText } from "./marked-up.js";
 import { holdQuote } from "./menus.js";
-import * as pages from "./pages.js";
 import { readSource, readTab } from "./reading.js";
 
 /** @import { Ask, Check, Passage, Reading } from "../common/types.js" */
 /** @import { Daemon } from "../view/daemon.js" */
-/** @import { Span } from "../view/types.js" */
+/** @import { Settings, Span } from "../view/types.js" */
 
 /** A browser ends a background script that has called it for nothing in 30 seconds. */
 const KEEP_AWAKE_MS = 20_000;
@@ -79,19 +81,14 @@ class Run {
       this.#update({ doing: "Reading the page…" });
       if (ask.quote !== undefined) await holdQuote(ask.quote);
       const reading = await (ask.quote === undefined ? readTab : readSource)(this.#tab, ask, id);
-      const { part, frameId, unread } = reading;
-      this.#update({ doing: "Checking…", reading: { part, frameId, unread } });
+      const { part, frameId, place, watched, unread, leftOut } = reading;
+      this.#update({ doing: "Checking…", reading: { part, frameId, place, watched, unread, leftOut } });
       this.#styled = this.#restyle(true);
-      const pass = (/** @type {boolean} */ quick) =>
+      await this.#inStages((settings) =>
         ask.quote === undefined
-          ? this.#findMarks(reading, quick)
-          : this.#findQuote(reading, ask.quote, quick);
-      let outcome = await pass(true);
-      if ((outcome.result ?? outcome.quoted)?.report?.helper === "pending") {
-        await this.#update({ ...outcome, doing: "Taking a closer look…" });
-        outcome = await pass(false);
-      }
-      await this.#update({ ...outcome, doing: undefined });
+          ? this.#findMarks(reading, settings)
+          : this.#findQuote(reading, ask.quote, settings),
+      );
     } catch (error) {
       if (!this.#signal.aborted) await this.#update({ doing: undefined, trouble: noticeOf(error) });
     }
@@ -100,25 +97,45 @@ class Run {
   }
 
   /**
+   * The user's own keys, then the catalogue, then the helper model. Each result is shown as it comes.
+   * @param {(settings: Settings) => Promise<Partial<Check>>} ask
+   */
+  async #inStages(ask) {
+    const reportOf = (/** @type {Partial<Check>} */ { result, quoted }) => (result ?? quoted)?.report;
+    // A shared server has one answer for a member, and one of release 0.1.0 would refuse the setting.
+    let outcome = await ask((await sharedServer()) ? { quick: true } : { quick: true, own_first: true });
+    if (reportOf(outcome)?.preliminary) {
+      await this.#update({ ...outcome, doing: OTHER_KEYS });
+      outcome = await ask({ quick: true });
+    }
+    if (reportOf(outcome)?.helper === "pending") {
+      await this.#update({ ...outcome, doing: "Taking a closer look…" });
+      outcome = await ask({});
+    }
+    await this.#update({ ...outcome, doing: undefined });
+  }
+
+  /**
    * @param {Reading} reading
-   * @param {boolean} quick
+   * @param {Settings} settings
    * @returns {Promise<Partial<Check>>}
    */
-  async #findMarks(reading, quick) {
-    const { text } = reading;
-    const request = { text, source: this.#check.title, quick, remotes: true };
-    const report = await this.#call((daemon) => daemon.check(request, this.#signal));
+  async #findMarks(reading, settings) {
+    const { text, markup } = reading;
+    const sent = markup ? /** @type {const} */ ({ text: markup.html, kind: "html" }) : { text };
+    const request = { ...sent, ...settings, source: this.#check.title, remotes: true };
+    const report = inPlainText(await this.#call((daemon) => daemon.check(request, this.#signal)), reading);
     return { result: { text, report }, painted: await this.#paint(reading, report.spans.map(passageOf)) };
   }
 
   /**
    * @param {Reading} reading
    * @param {string} quote
-   * @param {boolean} quick
+   * @param {Settings} settings
    * @returns {Promise<Partial<Check>>}
    */
-  async #findQuote(reading, quote, quick) {
-    const request = { quote, text: reading.text, source: this.#check.title, quick, remotes: true };
+  async #findQuote(reading, quote, settings) {
+    const request = { quote, text: reading.text, source: this.#check.title, ...settings, remotes: true };
     const quoted = await this.#call((daemon) => daemon.quote(request, undefined, this.#signal));
     const { location, report } = quoted;
     /** @type {Passage[]} */

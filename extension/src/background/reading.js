@@ -1,8 +1,8 @@
 /** Gets the text that the user means out of a tab, or says why it cannot. */
 
+import * as pages from "../common/pages.js";
 import { Trouble } from "../common/trouble.js";
-import { choose } from "./choice.js";
-import * as pages from "./pages.js";
+import { choose, closedAmong, inSight, leftOut } from "./choice.js";
 
 /** @import { Ask, Frame, Part, Reading } from "../common/types.js" */
 
@@ -12,35 +12,48 @@ import * as pages from "./pages.js";
  * @param {string} id Names the reading, for painting it later.
  * @returns {Promise<Reading>}
  */
-export async function readTab(tab, { clicked, fromPanel }, id) {
-  const frames = await readableFrames(tab);
+export async function readTab(tab, ask, id) {
+  const { clicked, chosen, fromPanel } = ask;
+  const frames = await readableFrames(tab, ask, id);
   const start = frames.find(({ frameId }) => frameId === (clicked?.frameId ?? 0));
   if (clicked?.selection && !fromPanel && start?.part !== "selection" && start?.part !== "google-doc") {
     const isClosedFrame = !start && frames.length > 0 && !frames.some(({ part }) => part === "pdf");
+    const site = isClosedFrame ? await askable(clicked.url) : undefined;
+    const watched = frames.map(({ frameId }) => frameId);
     return {
       text: clicked.selection,
       part: "copied",
-      unread: isClosedFrame ? await askable(clicked.url) : undefined,
+      watched,
+      unread: site ? { site } : undefined,
+      leftOut: [],
     };
   }
-  const { frame, unread } = await chosenFrame(tab, frames, { clicked, fromPanel });
-  const part = clicked?.editable && frame.part === "article" ? "editor" : frame.part;
-  return { ...(await readFrame(tab.id, frame, part, id)), unread };
+  const frame = await chosenFrame(tab, frames, ask);
+  const isChosen = chosen?.frameId === frame.frameId && !isDocument(frame);
+  const isInEditor = clicked?.editable && !fromPanel && frame.part === "article";
+  const part = isChosen ? (chosen.isWholePage ? "page" : "article") : isInEditor ? "editor" : frame.part;
+  const reading = await readFrame(tab, frames, frame, part, id);
+  // Someone who points at a text knows what they leave out.
+  return part === "selection" || isInEditor ? { ...reading, unread: undefined, leftOut: [] } : reading;
 }
 
 /**
- * The text in which to look for a quote: all of it, and as it shows. A selected quote would only find itself.
+ * The text in which to look for a quote: all of it. A selected quote would only find itself.
  * @param {chrome.tabs.Tab & {id: number}} tab
  * @param {Ask} ask
  * @param {string} id
  * @returns {Promise<Reading>}
  */
 export async function readSource(tab, ask, id) {
-  const frames = await readableFrames(tab);
-  const { frame, unread } = await chosenFrame(tab, frames, ask);
+  const frames = await readableFrames(tab, ask, id);
+  const frame = await chosenFrame(tab, frames, ask);
   const whole = ask.clicked?.selection ? "rest" : "page";
-  const part = frame.part === "google-doc" || frame.part === "pdf" ? frame.part : whole;
-  return { ...(await readFrame(tab.id, frame, part, id, false)), unread };
+  return readFrame(tab, frames, frame, isDocument(frame) ? frame.part : whole, id);
+}
+
+/** @param {Frame} frame */
+function isDocument({ part }) {
+  return part === "google-doc" || part === "pdf";
 }
 
 /**
@@ -48,41 +61,63 @@ export async function readSource(tab, ask, id) {
  * @param {Frame[]} frames
  * @param {Ask} ask
  */
-async function chosenFrame(tab, frames, { clicked, fromPanel }) {
-  const numbered = (/** @type {number} */ id) => frames.find(({ frameId }) => frameId === id);
-  const [top, inClicked] = [numbered(0), clicked && numbered(clicked.frameId)];
+async function chosenFrame(tab, frames, { clicked, chosen, fromPanel }) {
+  const numbered = (/** @type {number | undefined} */ id) => frames.find(({ frameId }) => frameId === id);
+  const [top, inClicked] = [numbered(0), numbered(clicked?.frameId)];
   if (clicked && !inClicked && !fromPanel && top && top.part !== "pdf") throw await closedFrame(clicked.url);
   const start = inClicked ?? top;
   if (!start) throw closedPage(tab, fromPanel);
-  if (inClicked && clicked?.editable) return { frame: start };
-  const { frame, closed } = choose(start, frames, (tab.width ?? 0) * (tab.height ?? 0));
+  const aimedAt = numbered(chosen?.frameId) ?? (clicked?.editable && !fromPanel ? inClicked : undefined);
+  if (aimedAt) return aimedAt;
+  const { frame, closed } = choose(start, frames, areaOf(tab));
   if (!frame) throw await closedFrame(closed?.url ?? "");
-  return { frame, unread: closed && (await askable(closed.url)) };
+  return frame;
+}
+
+/**
+ * Those that are in sight. A frame that has just been clicked in is, however small it may be.
+ * @param {chrome.tabs.Tab & {id: number}} tab
+ * @param {Ask} ask
+ * @param {string} id
+ * @returns {Promise<Frame[]>}
+ */
+async function readableFrames(tab, { clicked, fromPanel }, id) {
+  const frames = await pages.surveyed(tab.id, id).catch((error) => {
+    if (error instanceof Trouble) throw error;
+    return [];
+  });
+  const roots = frames.filter(({ frameId }) => frameId === 0 || (frameId === clicked?.frameId && !fromPanel));
+  return [...new Set(roots.flatMap((root) => inSight(root, frames)))];
 }
 
 /**
  * @param {chrome.tabs.Tab & {id: number}} tab
- * @returns {Promise<Frame[]>}
- */
-function readableFrames(tab) {
-  return pages.surveyed(tab.id).catch((error) => {
-    if (error instanceof Trouble) throw error;
-    return [];
-  });
-}
-
-/**
- * @param {number} tabId
+ * @param {Frame[]} frames
  * @param {Frame} frame
  * @param {Part} part
  * @param {string} id
  * @returns {Promise<Reading>}
  */
-async function readFrame(tabId, { frameId }, part, id, symbols = true) {
+async function readFrame(tab, frames, frame, part, id) {
   if (part === "pdf") throw new Trouble("pdf");
-  const text = await pages.read(tabId, frameId, { id, part, symbols });
-  if (!text.trim()) throw new Trouble("empty");
-  return { text, part, frameId };
+  const { frameId, place } = frame;
+  const transcript = await pages.read(tab.id, frameId, { id, part });
+  if (!transcript.text.trim()) throw new Trouble("empty");
+  const closed = closedAmong(frames, areaOf(tab));
+  return {
+    ...transcript,
+    part,
+    frameId,
+    place,
+    watched: frames.filter((each) => `${place}/`.startsWith(`${each.place}/`)).map((each) => each.frameId),
+    unread: closed && { site: await askable(closed.url) },
+    leftOut: leftOut(frame, part === "page" || part === "rest", frames),
+  };
+}
+
+/** @param {chrome.tabs.Tab} tab */
+function areaOf({ width = 0, height = 0 }) {
+  return width * height;
 }
 
 /**

@@ -5,6 +5,7 @@
 
 /** @import { Check } from "./types.js" */
 
+export const OTHER_KEYS = "Your own keys are done. Checking the other keys…";
 const PREFIX = "check-";
 
 /**

@@ -25,7 +25,7 @@ const UNREGISTERED = /not found|forbidden|No such native application|does not ha
 export async function withDaemon(work, listener = {}) {
   const server = await sharedServer();
   if (server) return withSharedServer(server, work);
-  const known = /** @type {Pairing | undefined} */ ((await chrome.storage.session.get("pairing")).pairing);
+  const known = await lastPairing();
   try {
     return await work(daemonAt(known ?? (await pair(listener)), listener));
   } catch (error) {
@@ -42,6 +42,16 @@ export async function withDaemon(work, listener = {}) {
       ? new Trouble("no-daemon", { headline: "Watermark Lens stopped answering." })
       : error;
   });
+}
+
+/** The daemon that was last used, which may have gone since. It is not started. */
+export async function runningDaemon() {
+  const known = (await sharedServer()) ? undefined : await lastPairing();
+  return known && daemonAt(known, {});
+}
+
+async function lastPairing() {
+  return /** @type {Pairing | undefined} */ ((await chrome.storage.session.get("pairing")).pairing);
 }
 
 /** @param {unknown} error */

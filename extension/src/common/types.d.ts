@@ -11,6 +11,8 @@ export interface ChildFrame {
   url: string;
   area: number;
   focused: boolean;
+  /** A modal dialog lies over it. */
+  isBehind: boolean;
 }
 
 export interface Survey {
@@ -18,6 +20,11 @@ export interface Survey {
   part: Part;
   /** The length of the main text, in characters. */
   weight: number;
+  /** Its first words, or "" if it is too short to matter. */
+  opening: string;
+  /** The first words of other prose in this frame, if there is enough to matter. */
+  rest?: string;
+  /** Those that are in sight. */
   frames: ChildFrame[];
 }
 
@@ -26,7 +33,7 @@ export interface Frame extends Survey {
 }
 
 export interface Refusal {
-  refused: "docs-sign-in" | "docs-forbidden" | "docs-failed" | "too-long";
+  refused: "docs-sign-in" | "docs-forbidden" | "docs-failed" | "too-long" | "interrupted";
 }
 
 /** In UTF-16 units of the text that was read. */
@@ -36,9 +43,21 @@ export interface Passage {
   paint: "mark" | "thin" | "quote";
 }
 
+/** Where some words begin in the HTML and in the text, and their length in the text, in UTF-16 units. */
+export type Anchor = [inHtml: number, inText: number, length: number];
+
+export interface Transcript {
+  text: string;
+  /** The same words with their headings, lists and emphasis. */
+  markup?: { html: string; anchors: Anchor[] };
+}
+
+/** `id` names a check. */
 export interface PageScript {
-  survey(): Survey;
-  read(asked: { id: string; part: Part; symbols: boolean; longest: number }): Promise<string | Refusal>;
+  survey(asked: { id: string }): Survey;
+  read(asked: { id: string; part: Part; longest: number }): Promise<Transcript | Refusal>;
+  goTo(asked: { id: string; passage: number }): void;
+  stillShows(asked: { id: string; place?: string }): boolean;
   paint(asked: { id: string; passages: Passage[] }): boolean;
   clear(): void;
 }
@@ -49,7 +68,9 @@ export interface Ask {
   clicked?: { frameId: number; url: string; selection?: string; editable?: boolean };
   /** A quote to look for in the page, in place of a check for a mark. */
   quote?: string;
-  /** That gives no access to the page, which may also no longer hold what was clicked. */
+  /** A text that an earlier check left out. */
+  chosen?: { frameId: number; isWholePage: boolean };
+  /** A button in the panel gives no access to the page, which may also no longer hold what was clicked. */
   fromPanel?: boolean;
 }
 
@@ -64,13 +85,24 @@ export interface Notice {
   site?: string;
 }
 
-export interface Reading {
-  text: string;
+/** A text that is in sight, and was not read. */
+export interface LeftOut {
+  /** Its first words, or "" for a document in a viewer. */
+  opening: string;
+  chosen: NonNullable<Ask["chosen"]>;
+}
+
+export interface Reading extends Transcript {
   /** `copied`: the browser's copy of a selection in something that no script can enter. */
   part: Part | "copied";
   frameId?: number;
-  /** The origin of a large frame that was left unread. */
-  unread?: string;
+  /** The place of that frame. */
+  place?: string;
+  /** The frames in which a change puts the result out of date. */
+  watched: number[];
+  /** A large frame that could not be read, with its origin if allowing that could help. */
+  unread?: { site?: string };
+  leftOut: LeftOut[];
 }
 
 /** The latest check of one tab. */
@@ -81,7 +113,7 @@ export interface Check {
   url: string;
   /** What is being done, until the check is over. */
   doing?: string;
-  reading?: Omit<Reading, "text">;
+  reading?: Omit<Reading, keyof Transcript>;
   result?: Submission;
   quoted?: QuoteReport;
   painted?: boolean;

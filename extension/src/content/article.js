@@ -1,12 +1,18 @@
 /** Finds a page's main text. When in doubt it keeps too much: a passage is found in any amount of other text. */
 
-import { textOf } from "./visible.js";
+import { descendants, isBox, runsIn, weight, without } from "./boxes.js";
+import { FRAMES } from "./out-of-sight.js";
 
-/** @import { Box } from "./types.js" */
+/** @import { Box, Child } from "./types.js" */
 
-const FURNITURE =
-  "nav, aside, footer, header:not(article *, main *, section *), #comments, .comments, [role=navigation], " +
-  "[role=banner], [role=contentinfo], [role=complementary], [role=search], [role=toolbar], [role=menu]";
+/** Characters: about the least in which a mark can be found. */
+export const SUBSTANTIAL = 200;
+
+const NAVIGATION =
+  "nav, footer, header:not(article *, main *, section *), [role=navigation], [role=banner], " +
+  "[role=contentinfo], [role=search], [role=toolbar], [role=menu]";
+const FURNITURE = `${NAVIGATION}, aside, #comments, .comments, [role=complementary]`;
+const EDITORS = "textarea:read-write, [contenteditable]:read-write";
 const DECLARED =
   "[itemprop=articleBody], article:has(h1):not(article ~ *, :has(~ article)), main, [role=main]";
 const PARAGRAPHS = "p, h2, h3, ul, ol, blockquote, pre, table";
@@ -14,49 +20,49 @@ const SENTENCE = 80;
 /** Shares of the page's characters. */
 const [LEAST_WITHOUT_FURNITURE, LEAST_IF_DECLARED, NEARLY_ALL] = [0.1, 0.25, 0.85];
 
-/** @type {WeakMap<Box, number>} */
-const weights = new WeakMap();
-
 /** @param {Box} page */
 export function mainText(page) {
-  const bare = withoutFurniture(page);
-  const whole = weight(bare) >= LEAST_WITHOUT_FURNITURE * weight(page) ? bare : page;
+  const front = dialogIn(page) ?? page;
+  const bare = withoutAny(front, FURNITURE);
+  const whole = withoutComments(weight(bare) >= LEAST_WITHOUT_FURNITURE * weight(front) ? bare : front);
   return narrowed(declared(whole, LEAST_IF_DECLARED * weight(whole)) ?? whole);
 }
 
 /**
- * The number of characters, other than white space and the text of links.
- * @param {Box["children"][number]} item
- * @returns {number}
+ * The modal dialog that lies over the page, if it has room for an essay.
+ * @param {Box} page
  */
-export function weight(item) {
-  if (typeof item === "string") return 0;
-  if ("node" in item) return textOf(item.node).slice(item.start, item.end).replace(/\s+/g, "").length;
-  if (item.element.matches("a[href]")) return 0;
-  if (!weights.has(item)) weights.set(item, sum(item.children.map(weight)));
-  return weights.get(item) ?? 0;
+export function dialogIn(page) {
+  return descendants(page, "dialog:modal, [aria-modal=true]").findLast(
+    (dialog) => weight(dialog) >= SUBSTANTIAL || descendants(dialog, FRAMES).length > 0,
+  );
 }
 
 /**
- * @param {Box["children"][number]} item
- * @returns {item is Box}
+ * The page's prose apart from one part of it.
+ * @param {Box} page
+ * @param {Box} part
  */
-export function isBox(item) {
-  return typeof item !== "string" && "element" in item;
+export function leftOver(page, part) {
+  const taken = new Set(runsIn(part));
+  return without(page, (child) => (isBox(child) ? child.element.matches(NAVIGATION) : taken.has(child)));
 }
 
-/** @param {number[]} numbers */
-function sum(numbers) {
-  return numbers.reduce((total, number) => total + number, 0);
+/**
+ * Boxes to type in, beside a longer text, hold the reader's comments on it.
+ * @param {Box} box
+ */
+function withoutComments(box) {
+  const fixed = withoutAny(box, EDITORS);
+  return 2 * weight(fixed) > weight(box) ? fixed : box;
 }
 
 /**
  * @param {Box} box
- * @returns {Box}
+ * @param {string} selector
  */
-function withoutFurniture(box) {
-  const kept = box.children.filter((child) => !isBox(child) || !child.element.matches(FURNITURE));
-  return { ...box, children: kept.map((child) => (isBox(child) ? withoutFurniture(child) : child)) };
+function withoutAny(box, selector) {
+  return without(box, (child) => isBox(child) && child.element.matches(selector));
 }
 
 /**
@@ -80,7 +86,7 @@ function declared(box, least) {
 function narrowed(box) {
   const heavy = box.children.filter(isBox).find((child) => weight(child) > NEARLY_ALL * weight(box));
   if (!heavy || heavy.element.matches(PARAGRAPHS)) return box;
-  const isProse = (/** @type {Box["children"][number]} */ other) =>
+  const isProse = (/** @type {Child} */ other) =>
     other !== heavy && weight(other) > (isBox(other) ? proseFrom(other, heavy) : SENTENCE);
   return box.children.some(isProse) ? box : narrowed(heavy);
 }

@@ -3,9 +3,12 @@
  * by each window's index in its parent, from the top down.
  */
 
-import { allElements, focused } from "./selection.js";
+import { descendants } from "./boxes.js";
+import { FRAMES } from "./out-of-sight.js";
+import { focused } from "./selection.js";
 
 /** @import { ChildFrame } from "../common/types.js" */
+/** @import { Box } from "./types.js" */
 
 const SMALLEST_SIDE = 100;
 
@@ -22,21 +25,45 @@ export function placeOf(view) {
 }
 
 /**
- * The frames that are large enough to show a text.
+ * No script can enter an `<embed>`, so no frame has its place.
+ * @param {Element} element
+ */
+export function placeOfFrame(element) {
+  const { contentWindow } = /** @type {HTMLIFrameElement} */ (element);
+  return contentWindow ? placeOf(contentWindow) : "embedded";
+}
+
+/** @param {Element} element */
+export function addressOf(element) {
+  return ["src", "srcdoc", "data"].map((name) => element.getAttribute(name)).join(" ");
+}
+
+/**
+ * The frames that are in sight, and large enough to show a text.
+ * @param {Box} box
+ */
+export function framesIn(box) {
+  return descendants(box, FRAMES).flatMap(({ element }) => {
+    const { width, height } = element.getBoundingClientRect();
+    return Math.min(width, height) < SMALLEST_SIDE ? [] : element;
+  });
+}
+
+/**
+ * @param {Box} page
+ * @param {Box} [dialog] It lies over the rest of the page.
  * @returns {ChildFrame[]}
  */
-export function childFrames() {
-  return allElements().flatMap((element) => {
-    const isFrame = element instanceof HTMLIFrameElement || element instanceof HTMLFrameElement;
-    if (!isFrame || !element.contentWindow) return [];
+export function childFrames(page, dialog) {
+  const inFront = framesIn(dialog ?? page);
+  return framesIn(page).map((element) => {
     const { width, height } = element.getBoundingClientRect();
-    const shows = element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
-    if (!shows || Math.min(width, height) < SMALLEST_SIDE) return [];
     return {
-      place: placeOf(element.contentWindow),
+      place: placeOfFrame(element),
       url: addressToAskFor(element),
       area: width * height,
       focused: element === focused(),
+      isBehind: !inFront.includes(element),
     };
   });
 }
@@ -44,9 +71,10 @@ export function childFrames() {
 /**
  * A frame that was sent to this very site and yet cannot be read has since gone elsewhere, unless it is
  * sandboxed: the browser may then want the site to be allowed by name.
- * @param {HTMLIFrameElement | HTMLFrameElement} frame
+ * @param {Element} frame
  */
 function addressToAskFor(frame) {
+  if (!(frame instanceof HTMLIFrameElement || frame instanceof HTMLFrameElement)) return "";
   const isSandboxed = frame.matches("[sandbox]:not([sandbox~=allow-same-origin])");
   return isSandboxed || URL.parse(frame.src)?.origin !== location.origin ? frame.src : "";
 }

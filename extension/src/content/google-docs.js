@@ -20,7 +20,7 @@ export function exportAddress() {
 
 /**
  * @param {string} address
- * @returns {Promise<string | Refusal>}
+ * @returns {Promise<{text: string} | Refusal>}
  */
 export async function exported(address) {
   // The export redirects to another host, which refuses a request that insists on sending cookies there too.
@@ -31,5 +31,5 @@ export async function exported(address) {
   if (!response.ok) return { refused: "docs-failed" };
   if (!response.headers.get("Content-Type")?.startsWith("text/plain")) return { refused: "docs-sign-in" };
   // `text` drops the byte-order mark. An empty paragraph between two others is exported as two blank lines.
-  return (await response.text()).replaceAll("\r\n", "\n").replace(/\n{3,}/g, "\n\n");
+  return { text: (await response.text()).replaceAll("\r\n", "\n").replace(/\n{3,}/g, "\n\n") };
 }

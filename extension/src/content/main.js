@@ -2,38 +2,56 @@
  * The script that is put into a page when the user asks for a check. It is told offsets and nothing else: no
  * token, key or p-value comes near the page.
  *
- * A browser injects only classic scripts, so the modules of this folder are joined into one when the extension
- * is assembled. They may use `import { … } from "./…"` and `export` before a declaration, and no other form.
+ * A browser injects only classic scripts, so `make bundle` joins this folder into ../../bundled/content.js.
  */
 
 import { exportAddress, exported } from "./google-docs.js";
 import { Painting } from "./painting.js";
 import { read, survey } from "./reading.js";
+import { Snapshot } from "./snapshot.js";
+import { visibleTree } from "./visible.js";
 
-/** @import { PageScript } from "../common/types.js" */
+/** @import { PageScript, Part } from "../common/types.js" */
+/** @import { Box } from "./types.js" */
 
-const WATCH_MS = 400;
+/** How a signature begins. It is of the very characters that were signed, so no tags may come among them. */
+const SIGNATURE = /\ufeff[\ufe00-\ufe0f\u{e0100}-\u{e01ef}]/u;
 
-/** @type {{id: string, address?: string, painting: Painting} | undefined} */
+/** @typedef {{id: string, page: Box, snapshot: Snapshot, painting: Painting}} Checked */
+
+/** @type {Checked | undefined} */
 let latest;
 
 /** @type {PageScript} */
 const script = {
-  survey() {
+  survey({ id }) {
     script.clear();
-    return survey();
+    latest?.snapshot.discard();
+    const page = visibleTree();
+    latest = { id, page, snapshot: new Snapshot(page), painting: new Painting([]) };
+    return survey(page);
   },
 
-  async read({ id, part, symbols, longest }) {
+  async read({ id, part, longest }) {
+    if (latest?.id !== id) return { refused: "interrupted" };
     const address = part === "google-doc" ? exportAddress() : undefined;
-    const written = address ? undefined : read(part, { symbols });
-    const text = address ? await exported(address) : (written?.text ?? "");
-    latest = { id, address, painting: new Painting(written?.pieces ?? []) };
-    return typeof text === "string" && text.length > longest ? { refused: "too-long" } : text;
+    const found = address ? await exported(address) : readPart(part, latest);
+    return "text" in found && found.text.length > longest ? { refused: "too-long" } : found;
   },
 
   paint({ id, passages }) {
     return latest?.id === id && latest.painting.paint(passages);
+  },
+
+  goTo({ id, passage }) {
+    if (latest?.id === id) latest.painting.goTo(passage);
+  },
+
+  stillShows({ id, place }) {
+    if (latest?.id !== id) return false;
+    const page = visibleTree();
+    latest.painting.dropEdited();
+    return latest.snapshot.matches(page, place) && latest.painting.isShownIn(page);
   },
 
   clear() {
@@ -42,26 +60,20 @@ const script = {
 };
 
 /**
- * The panel holds a port while it shows the check that the port is named for. Hanging up tells it that the
- * page no longer shows that text.
- * @param {chrome.runtime.Port} port
+ * @param {Part} part
+ * @param {Checked} check
  */
-function serve(port) {
-  const watch = () => {
-    if (latest?.id === port.name && latest.address === exportAddress() && latest.painting.isCurrent) return;
-    clearInterval(timer);
-    latest?.painting.dropEdited();
-    port.disconnect();
-  };
-  const timer = setInterval(watch, WATCH_MS);
-  port.onDisconnect.addListener(() => clearInterval(timer));
-  port.onMessage.addListener((/** @type {number} */ passage) => latest?.painting.goTo(passage));
-  watch();
+function readPart(part, check) {
+  const { written, scope } = read(part, check.page);
+  const { text, html, anchors, pieces } = written;
+  if (scope) check.snapshot.noteRead(scope, check.page);
+  check.painting = new Painting(pieces);
+  const isPlain = pieces.length === 1 || SIGNATURE.test(text);
+  return isPlain ? { text } : { text, markup: { html, anchors } };
 }
 
 // A symbol, since any element with an id shows as a global of that name, even from here.
 if (!(Symbol.for("wmlens") in globalThis)) {
   Reflect.set(globalThis, Symbol.for("wmlens"), script);
-  chrome.runtime.onConnect.addListener(serve);
   addEventListener("input", () => latest?.painting.dropEdited(), true);
 }

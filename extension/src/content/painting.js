@@ -1,9 +1,10 @@
 /** Paints passages of a text that was read from this page. It never changes the DOM. */
 
+import { runsIn } from "./boxes.js";
 import { textOf } from "./visible.js";
 
 /** @import { Passage } from "../common/types.js" */
-/** @import { Piece, Run } from "./types.js" */
+/** @import { Box, Piece, Run } from "./types.js" */
 
 /** @type {Passage["paint"][]} Each has a rule in highlight.css. Later ones are painted on top. */
 const PAINTS = ["thin", "mark", "quote"];
@@ -22,12 +23,15 @@ export class Painting {
     this.#held = new Map(pieces.map(({ node }) => [node, textOf(node)]));
   }
 
-  /** Whether the page still shows the text that was read. */
-  get isCurrent() {
-    const [first] = this.#held.keys();
-    const holder = first instanceof Text ? first.parentElement : first;
-    const shows = !holder || getComputedStyle(holder).display === "contents" || holder.checkVisibility();
-    return shows && [...this.#held.keys()].every((node) => this.#isIntact(node));
+  /**
+   * Whether all of the text that was read is still there, and in sight.
+   * @param {Box} page As it is now.
+   */
+  isShownIn(page) {
+    const shown = new Set(runsIn(page).map(({ node }) => node));
+    const isShown = (/** @type {Run["node"]} */ node) =>
+      node instanceof HTMLInputElement ? node.checkVisibility({ visibilityProperty: true }) : shown.has(node);
+    return [...this.#held.keys()].every((node) => this.#isIntact(node) && isShown(node));
   }
 
   /**

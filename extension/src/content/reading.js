@@ -1,67 +1,73 @@
 /** Decides what the user means in this frame, and reads it. */
 
-import { mainText, weight } from "./article.js";
-import { RunningText } from "./running-text.js";
+import { dialogIn, leftOver, mainText, SUBSTANTIAL } from "./article.js";
+import { descendants, openingOf, weight, without } from "./boxes.js";
 import { childFrames, placeOf } from "./frames.js";
 import { exportAddress } from "./google-docs.js";
-import { markdown } from "./markdown.js";
+import { transcribed } from "./markup.js";
+import { RunningText } from "./running-text.js";
 import { focused, selectedClips, selectedInField, unselectedClips } from "./selection.js";
 import { visibleTree } from "./visible.js";
 
 /** @import { Part, Survey } from "../common/types.js" */
-/** @import { Box } from "./types.js" */
+/** @import { Box, Scope } from "./types.js" */
 
-/** Characters. With less, a focused editor is more likely the teacher's comment than the essay. */
-const ESSAY = 400;
+/** An editor that has the caret is read alone only if it holds this many times as much as the text round it. */
+const FAR_LONGER = 2;
 
 /**
- * What this frame has to offer. None of its text leaves it yet.
+ * What this frame has to offer. Only the first words of its text leave it yet.
+ * @param {Box} page
  * @returns {Survey}
  */
-export function survey() {
-  const place = placeOf(window);
-  if (document.contentType === "application/pdf") return { place, part: "pdf", weight: 0, frames: [] };
-  if (exportAddress()) return { place, part: "google-doc", weight: 0, frames: [] };
-  if (selection()) return { place, part: "selection", weight: 0, frames: childFrames() };
-  const editor = focusedEditor();
-  const isEssay = editor !== undefined && weight(editor) >= ESSAY;
-  const box = isEssay ? editor : mainText(page());
-  return { place, part: isEssay ? "editor" : "article", weight: weight(box), frames: childFrames() };
+export function survey(page) {
+  const bare = { place: placeOf(window), weight: 0, opening: "", frames: [] };
+  if (document.contentType === "application/pdf") return { ...bare, part: "pdf" };
+  if (exportAddress()) return { ...bare, part: "google-doc" };
+  const editor = focusedEditor()(page);
+  const around = editor && mainText(without(page, (child) => child === editor));
+  const isEssay = editor && around && weight(editor) >= Math.max(SUBSTANTIAL, FAR_LONGER * weight(around));
+  const box = isEssay ? editor : mainText(page);
+  const rest = leftOver(page, box);
+  return {
+    ...bare,
+    part: selection() ? "selection" : isEssay ? "editor" : "article",
+    weight: weight(box),
+    opening: weight(box) >= SUBSTANTIAL ? openingOf(box) : "",
+    rest: weight(rest) >= SUBSTANTIAL ? openingOf(rest) : undefined,
+    frames: childFrames(page, dialogIn(page)),
+  };
 }
 
 /**
  * @param {Part} part
- * @param {{symbols: boolean}} options
- * @returns {RunningText}
+ * @param {Box} page
+ * @returns {{written: RunningText, scope?: Scope}} `scope` finds the same part again. A selection has none.
  */
-export function read(part, options) {
-  if (part === "selection") return selection(options) ?? new RunningText();
-  if (part === "rest") return markdown(visibleTree(document.documentElement, unselectedClips()), options);
-  return markdown(
-    (part === "editor" && focusedEditor()) || (part === "page" ? page() : mainText(page())),
-    options,
-  );
+export function read(part, page) {
+  if (part === "selection") return { written: selection() ?? new RunningText() };
+  if (part === "rest") return { written: transcribed(visibleTree(unselectedClips())) };
+  const editor = focusedEditor();
+  /** @type {Scope} */
+  const scope = part === "editor" && editor(page) ? editor : part === "page" ? (whole) => whole : mainText;
+  return { written: transcribed(scope(page) ?? page), scope };
 }
 
-function page() {
-  return visibleTree(document.documentElement);
-}
-
-/** @returns {Box | undefined} */
+/** @returns {Scope} */
 function focusedEditor() {
   const element = focused();
   const isRich = element instanceof HTMLElement && element.isContentEditable;
-  return isRich || element instanceof HTMLTextAreaElement ? visibleTree(element) : undefined;
+  if (!isRich && !(element instanceof HTMLTextAreaElement)) return () => undefined;
+  return (page) => descendants(page, element.localName).find((box) => box.element === element);
 }
 
-function selection(options = { symbols: false }) {
+function selection() {
   const [run, written] = [selectedInField(), new RunningText()];
   if (run) {
     written.verbatim(run);
     return written;
   }
   const clips = selectedClips();
-  const selected =
-    clips.length > 0 ? markdown(visibleTree(document.documentElement, clips), options) : written;
+  const selected = clips.length > 0 ? transcribed(visibleTree(clips)) : written;
   return selected.text.trim() ? selected : undefined;
 }

@@ -1,47 +1,34 @@
-/** Sets runs of a page as running text, and remembers where each came from. */
+/** Sets runs of a page as running text, and the same words as HTML, and remembers where each came from. */
 
-import { textOf } from "./visible.js";
+import { wordsOf } from "./boxes.js";
 
+/** @import { Anchor } from "../common/types.js" */
 /** @import { Piece, Run } from "./types.js" */
 
 export const [SPACE, LINE, PARAGRAPH] = [" ", "\n", "\n\n"];
 const STRENGTH = ["", SPACE, LINE, PARAGRAPH];
+const GAP_IN_HTML = { [SPACE]: " ", [LINE]: "<br>", [PARAGRAPH]: "<p></p>" };
 const WORDS = /[^ \t\r\n\f]+(?: [^ \t\r\n\f]+)*/g;
-const WRAPPED_SOURCE = /[\p{L},]\n\s*\p{Ll}/u;
+const ESCAPED = /[&<]|[^&<]+/g;
 
 export class RunningText {
-  #text = "";
+  text = "";
+  html = "";
   /** @type {Piece[]} */
   pieces = [];
-  /** What each line begins with, inside a list or a quotation. */
-  indent = "";
+  /** @type {Anchor[]} */
+  anchors = [];
   #gap = "";
-  #gapIsFixed = false;
-  /** Symbols that wait for some text to stand before. */
-  #opening = "";
-  #openingIndent = "";
-  /** Symbols that wait too, since an editor may have cut one bold phrase into several elements. */
-  #closing = "";
+  /** The white space that the HTML holds already, since its last words. */
+  #gapInHtml = "";
   #last = "";
-
-  get text() {
-    return this.#text + this.#closing;
-  }
 
   /**
    * Asks for white space before the next text. The strongest request wins.
    * @param {string} gap
    */
   gap(gap) {
-    if (!this.#gapIsFixed && STRENGTH.indexOf(gap) > STRENGTH.indexOf(this.#gap)) this.#gap = gap;
-  }
-
-  /**
-   * Overrules every other request before the next text.
-   * @param {string} gap
-   */
-  onlyGap(gap) {
-    [this.#gap, this.#gapIsFixed] = [gap, true];
+    this.#gap = stronger(gap, this.#gap);
   }
 
   /** Unlike gaps, two of these make a blank line. */
@@ -50,70 +37,87 @@ export class RunningText {
   }
 
   /**
-   * Puts symbols round whatever `write` writes, unless that is nothing.
-   * @param {string} before
+   * Puts tags round whatever `write` writes.
+   * @param {string} tag With its attributes.
    * @param {() => void} write
-   * @param {string} [after]
+   * @param {string} gap The white space that each of the tags stands for.
    */
-  between(before, write, after = "") {
-    const [length, waiting, closing] = [this.#text.length, this.#opening, this.#closing];
-    if (!waiting) this.#openingIndent = this.indent;
-    if (closing === before && !waiting && !this.#gap) this.#closing = "";
-    else this.#opening += before;
+  element(tag, write, gap) {
+    this.markup(`<${tag}>`, gap);
     write();
-    if (this.#text.length === length) [this.#opening, this.#closing] = [waiting, closing];
-    else this.#closing += after;
+    this.markup(`</${tag.split(" ")[0]}>`, gap);
   }
 
-  /** @param {string} symbols Text that stands nowhere in the page. */
-  symbols(symbols) {
+  /** @param {string} html It holds no words. */
+  markup(html, gap = "") {
+    this.html += html;
+    this.#gapInHtml = stronger(gap, this.#gapInHtml);
+  }
+
+  /** @param {string} emoji It stands in the page only as a picture. */
+  emoji(emoji) {
     this.#begin();
-    this.#append(symbols);
+    this.#append(emoji);
   }
 
   /** @param {Run} run Its white space is kept as it is. */
   verbatim(run) {
     if (run.start >= run.end) return;
     this.#begin();
-    this.pieces.push({ ...run, at: this.#text.length });
-    this.#append(textOf(run.node).slice(run.start, run.end));
+    this.element('bdi style="white-space: pre-wrap"', () => this.#copy(run), "");
   }
 
-  /** @param {Run} run Each stretch of its white space becomes one gap. */
-  words({ node, start, end }) {
-    const text = textOf(node).slice(start, end);
-    const keepsLines = !WRAPPED_SOURCE.test(text);
+  /** @param {Run} run In the text, each stretch of its white space becomes one space. */
+  words(run) {
+    const { node, start } = run;
+    const text = wordsOf(run);
     let done = 0;
     for (const { 0: words, index } of text.matchAll(WORDS)) {
-      this.#space(text.slice(done, index), keepsLines);
+      this.#space(text.slice(done, index));
       done = index + words.length;
-      this.verbatim({ node, start: start + index, end: start + done });
+      this.#begin();
+      this.#copy({ node, start: start + index, end: start + done });
     }
-    this.#space(text.slice(done), keepsLines);
+    this.#space(text.slice(done));
   }
 
-  /**
-   * A browser shows a line end inside a Markdown paragraph as a space, but the model wrote a line end.
-   * @param {string} space
-   * @param {boolean} keepsLines
-   */
-  #space(space, keepsLines) {
-    if (space)
-      this.gap(space === LINE && keepsLines && /[.:!?*]/.test(this.#closing || this.#last) ? LINE : SPACE);
+  /** @param {string} space It goes into the HTML unchanged, since a line end in it may be the model's. */
+  #space(space) {
+    if (!space) return;
+    this.gap(SPACE);
+    this.markup(space, SPACE);
   }
 
   #begin() {
-    this.#append(this.#closing);
-    const indent = this.#opening ? this.#openingIndent : this.indent;
     const gap = this.#last === LINE && this.#gap !== SPACE ? this.#gap.slice(1) : this.#gap;
-    if (this.#text) this.#append(gap.endsWith(LINE) ? gap + indent : gap);
-    this.#append(this.#opening);
-    [this.#gap, this.#gapIsFixed, this.#opening, this.#closing] = ["", false, "", ""];
+    if (this.text) {
+      this.text += gap;
+      if (stronger(gap, this.#gapInHtml) !== this.#gapInHtml) this.html += GAP_IN_HTML[gap];
+    }
+    this.#gap = this.#gapInHtml = "";
+  }
+
+  /** @param {Run} run */
+  #copy(run) {
+    this.pieces.push({ ...run, at: this.text.length });
+    this.#append(wordsOf(run));
   }
 
   /** @param {string} text */
   #append(text) {
-    this.#text += text;
+    for (const [part] of text.matchAll(ESCAPED)) {
+      this.anchors.push([this.html.length, this.text.length, part.length]);
+      this.text += part;
+      this.html += part === "&" ? "&amp;" : part === "<" ? "&lt;" : part;
+    }
     this.#last = text.at(-1) ?? this.#last;
   }
+}
+
+/**
+ * @param {string} one
+ * @param {string} other
+ */
+function stronger(one, other) {
+  return STRENGTH.indexOf(one) > STRENGTH.indexOf(other) ? one : other;
 }

@@ -15,7 +15,7 @@ export function focused() {
  * @param {Document | ShadowRoot} [root]
  * @returns {Element[]}
  */
-export function allElements(root = document) {
+function allElements(root = document) {
   const own = [...root.querySelectorAll("*")];
   return own.concat(own.flatMap(({ shadowRoot }) => (shadowRoot ? allElements(shadowRoot) : [])));
 }
@@ -46,11 +46,21 @@ export function selectedClips() {
       ? Array.from({ length: selection.rangeCount }, (_, n) => selection.getRangeAt(n))
       : selection.getComposedRanges({ shadowRoots });
   return ranges
-    .filter((range) => !range.collapsed)
+    .filter((range) => !range.collapsed && !isOnlyCaret(range))
     .map((range) => ({
       from: pathToPoint(range.startContainer, range.startOffset),
       to: pathToPoint(range.endContainer, range.endOffset),
     }));
+}
+
+/**
+ * Chromium gives a caret inside a field as a range round the whole field.
+ * @param {AbstractRange} range
+ */
+function isOnlyCaret({ startContainer, startOffset, endContainer, endOffset }) {
+  const isOneNode = startContainer === endContainer && endOffset === startOffset + 1;
+  const field = focused();
+  return isOneNode && startContainer.childNodes[startOffset] === field && field.matches("textarea, input");
 }
 
 /** @returns {Clip[]} Everything that is not selected. */

@@ -1,25 +1,33 @@
 /** What a reader can see of a page, as a small tree: shadow roots are opened and hidden text is left out. */
 
-/** @import { Box, Clip, Run } from "./types.js" */
+import {
+  cutsOff,
+  FRAMES,
+  isCovered,
+  isSlidAway,
+  TRANSPARENT,
+  viewInside,
+  viewOf,
+  windowView,
+} from "./out-of-sight.js";
+
+/** @import { Box, Child, Clip, Run, Surroundings } from "./types.js" */
 
 const NO_PROSE = new Set(
-  "audio button canvas datalist embed iframe input noscript object rp rt script select style svg video".split(
-    " ",
-  ),
+  "audio button canvas datalist input noscript rp rt script select style svg video".split(" "),
 );
 const SMALLEST_TYPE = 4;
 const FAR_AWAY = 500;
 const EMOJI = /^(?:\p{Extended_Pictographic}|\p{Regional_Indicator})[^\p{L}\s]*$/u;
-const TRANSPARENT = /^rgba\(.*, 0\)$|\/ 0\)$/;
 
 /**
- * @param {Element} root
  * @param {Clip[]} [clips] The parts to keep. The default is everything.
  * @returns {Box}
  */
-export function visibleTree(root, clips = [{}]) {
-  const style = getComputedStyle(root);
-  return boxOf(root, style, clips, "rgb(255, 255, 255)");
+export function visibleTree(clips = [{}]) {
+  const root = document.documentElement;
+  const around = { behind: "rgb(255, 255, 255)", view: windowView(), isSlidAway: false };
+  return boxOf(root, getComputedStyle(root), clips, around);
 }
 
 /**
@@ -37,18 +45,19 @@ export function drawnChildren(node) {
  * @param {Element} element
  * @param {CSSStyleDeclaration} style
  * @param {Clip[]} clips
- * @param {string} behind The colour behind the element, or "" if it is a picture.
+ * @param {Surroundings} around
  * @returns {Box}
  */
-function boxOf(element, style, clips, behind) {
+function boxOf(element, style, clips, around) {
   const colour = style.backgroundColor;
-  const ground = style.backgroundImage !== "none" ? "" : TRANSPARENT.test(colour) ? behind : colour;
-  const legible = isLegible(element, style, ground);
+  const ground = style.backgroundImage !== "none" ? "" : TRANSPARENT.test(colour) ? around.behind : colour;
+  const legible = !around.isSlidAway && isLegible(element, style, ground);
+  const inside = { ...around, behind: ground, view: viewInside(element, style, around.view) };
   const children = contentOf(element).flatMap((child, index) => {
     const within = clips.flatMap((clip) => clipOfChild(clip, index));
     if (within.length === 0 || isFolded(element, child)) return [];
     if (child instanceof Text || child === element) return legible ? runsOf(child, within) : [];
-    return child instanceof Element ? shown(child, within, ground) : [];
+    return child instanceof Element ? shown(child, within, inside) : [];
   });
   return { element, style, children };
 }
@@ -64,15 +73,20 @@ function contentOf(element) {
 /**
  * @param {Element} element
  * @param {Clip[]} clips
- * @param {string} behind
- * @returns {(Box | Run | string)[]}
+ * @param {Surroundings} outer
+ * @returns {Child[]}
  */
-function shown(element, clips, behind) {
+function shown(element, clips, outer) {
   if (NO_PROSE.has(element.localName)) return [];
   const style = getComputedStyle(element);
-  if (isHidden(element, style)) return [];
-  if (element instanceof HTMLImageElement) return EMOJI.test(element.alt) ? [element.alt] : [];
-  return [boxOf(element, style, clips, behind)];
+  if (isHidden(element, style) || isCovered(element, style)) return [];
+  const view = viewOf(element, style, outer.view);
+  const isAway = isSlidAway(element, style, view, outer.isSlidAway);
+  if (element.matches(FRAMES))
+    return isAway || style.visibility !== "visible" ? [] : [{ element, style, children: [] }];
+  if (element instanceof HTMLImageElement) return !isAway && EMOJI.test(element.alt) ? [element.alt] : [];
+  if (isAway && cutsOff(element, style)) return [];
+  return [boxOf(element, style, clips, { ...outer, view, isSlidAway: isAway })];
 }
 
 /**
@@ -119,7 +133,7 @@ function isFolded(parent, child) {
  * @param {Element} element
  * @param {CSSStyleDeclaration} style
  */
-export function isHidden(element, style) {
+function isHidden(element, style) {
   if (style.display === "none" || style.contentVisibility === "hidden") return true;
   if (style.opacity === "0") return !fadesIn(element, style);
   if (style.display === "contents") return false;

@@ -1,11 +1,13 @@
 /** The side panel. It follows its window's active tab, and shows that tab's latest check. */
 
 import { checkOf, onChange } from "../common/checks.js";
+import { goTo } from "../common/pages.js";
 import { Trouble } from "../common/trouble.js";
 import { button, el, fill } from "../view/dom.js";
 import { filesScreen } from "./dropped.js";
+import { Freshness } from "./freshness.js";
 import { memberLine } from "./member.js";
-import { note, troubleCard } from "./notices.js";
+import { troubleCard } from "./notices.js";
 import { quoteForm } from "./quote-form.js";
 import { resultScreen } from "./result.js";
 import { welcome } from "./welcome.js";
@@ -45,12 +47,17 @@ function showCheck(check) {
   main.dataset.check = check?.id ?? "";
   if (!check) return show(welcome);
   show((signal) => {
-    const page = watchPage(check, signal);
+    const [id, freshness] = [tabId, new Freshness(showOutdated, signal)];
+    const { report } = check.result ?? check.quoted ?? {};
+    if (check.result || check.quoted) freshness.watchPage(id, check);
+    if (report && !check.doing) freshness.watchKeys([report]);
     if (check.doing) watchBackground(signal);
     return resultScreen(check, {
+      freshness,
       again: () => send({ type: "check", tabId, ask: check.ask }),
+      checkInstead: (chosen) => send({ type: "check", tabId, ask: { ...check.ask, chosen } }),
       clear: () => send({ type: "clear", tabId }),
-      goTo: (passage) => main.classList.contains("stale") || page?.postMessage(passage),
+      goTo: (passage) => freshness.why || goTo(id, check, passage),
     });
   });
 }
@@ -62,60 +69,37 @@ function send(request) {
 }
 
 /**
- * A grading tool swaps one student's essay for the next, and the old verdict must not be taken for the new one's.
- * @param {Check} check
- * @param {AbortSignal} signal
- */
-function watchPage({ id, url, reading, result, quoted }, signal) {
-  if (!result && !quoted) return undefined;
-  const onStale = () => {
-    if (signal.aborted || main.classList.contains("stale")) return;
-    const words = "The page has changed since this check. The result is for what it showed before.";
-    main.classList.add("stale");
-    main.querySelector("header")?.after(note(el("strong", {}, words)));
-    status.textContent = words;
-  };
-  if (reading?.frameId !== undefined) {
-    return held(chrome.tabs.connect(tabId, { frameId: reading.frameId, name: id }), onStale, signal);
-  }
-  const compare = async () => ((await chrome.tabs.get(tabId)).url ?? "") === url || onStale();
-  chrome.tabs.onUpdated.addListener(compare);
-  signal.addEventListener("abort", () => chrome.tabs.onUpdated.removeListener(compare));
-  compare();
-  return undefined;
-}
-
-/**
  * Connecting wakes the background script, which then says that its check was interrupted.
  * @param {AbortSignal} signal
  */
 function watchBackground(signal) {
-  held(
-    chrome.runtime.connect(),
-    () => setTimeout(() => signal.aborted || watchBackground(signal), 200),
-    signal,
-  );
-}
-
-/**
- * @param {chrome.runtime.Port} port
- * @param {() => void} onLost
- * @param {AbortSignal} signal
- */
-function held(port, onLost, signal) {
+  const port = chrome.runtime.connect();
   port.onDisconnect.addListener(() => {
     void chrome.runtime.lastError; // Chrome logs it unless it is read.
-    onLost();
+    setTimeout(() => signal.aborted || watchBackground(signal), 200);
   });
   signal.addEventListener("abort", () => port.disconnect());
-  return port;
 }
 
-/** @param {FileList | null | undefined} chosen */
+/** @param {string | undefined} why The result on the screen is out of date, unless this is undefined. */
+function showOutdated(why) {
+  const words = why ? `Out of date. ${why}` : "";
+  const shown = main.querySelector(".outdated");
+  if (words === (shown?.textContent ?? "")) return;
+  shown?.remove();
+  main.classList.toggle("stale", Boolean(why));
+  if (why) main.querySelector("header")?.after(el("strong", { class: "note outdated" }, words));
+  main.querySelector("button.save")?.toggleAttribute("disabled", Boolean(why));
+  status.textContent = words;
+}
+
+/** @param {Iterable<File> | null | undefined} chosen */
 function showFiles(chosen) {
   const files = [...(chosen ?? [])];
   if (files.length === 0) return;
-  show((signal) => filesScreen(files, signal, showActiveTab));
+  show((signal) =>
+    filesScreen(files, signal, { close: showActiveTab, again: () => showFiles(files), showOutdated }),
+  );
   showsFiles = true;
 }
 

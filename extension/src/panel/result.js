@@ -7,12 +7,15 @@ import { heading, note, troubleCard, working } from "./notices.js";
 import { saveButton } from "./save-button.js";
 import { allowButton, remedy } from "./remedies.js";
 
-/** @import { Check, Reading } from "../common/types.js" */
+/** @import { Check, LeftOut, Reading } from "../common/types.js" */
+/** @import { Freshness } from "./freshness.js" */
 /** @import { Submission } from "../view/types.js" */
 
 /**
  * @typedef {object} Controls
+ * @property {Freshness} freshness
  * @property {() => void} again
+ * @property {(chosen: LeftOut["chosen"]) => void} checkInstead
  * @property {() => void} clear
  * @property {(passage: number) => void} goTo
  */
@@ -30,6 +33,7 @@ const PARTS = {
 };
 /** Firefox hands over no more of a selection than this, in UTF-16 units. */
 const LONGEST_COPY = 16_384;
+const MOST_LEFT_OUT = 3;
 const ANOTHER_PAGE =
   "If the source is another page, right-click that page and choose “Look for the last quote in this page”.";
 const SIGNED_ON_A_PAGE =
@@ -41,8 +45,12 @@ const SIGNED_ON_A_PAGE =
  * @param {Controls} controls
  */
 export function resultScreen(check, controls) {
-  const { title, reading, result, quoted, trouble, doing, notes } = check;
-  const saving = result && saveButton([result], title);
+  const { title, url, reading, result, quoted, trouble, doing, notes } = check;
+  const saving =
+    result &&
+    reading &&
+    saveButton([result], title, controls.freshness, { part: PARTS[reading.part], address: url });
+  const leftOut = ((result || quoted) && reading?.leftOut) || [];
   const words = result ? ` · ${counted(result.report.words, "word")}` : "";
   return [
     heading(title || "This page", reading && PARTS[reading.part] + words),
@@ -58,7 +66,8 @@ export function resultScreen(check, controls) {
     trouble && troubleCard(trouble, remedy(trouble, controls.again)),
     ...notes.map((words) => note(words)),
     result && cutShort(check, result),
-    (result || quoted) && reading?.unread && unreadFrame(reading, reading.unread, controls),
+    (result || quoted) && reading?.unread && unreadFrame(reading.part, reading.unread.site, controls),
+    ...leftOut.slice(0, MOST_LEFT_OUT).map((text) => leftOutNote(text, controls)),
     differsFromSigned(check) && note(SIGNED_ON_A_PAGE),
     result && view(check, result, controls),
     quoted && quoteView(quoted),
@@ -73,14 +82,34 @@ function differsFromSigned({ result, quoted }) {
 }
 
 /**
- * @param {Omit<Reading, "text">} reading
- * @param {string} site
+ * @param {LeftOut} text
  * @param {Controls} controls
  */
-function unreadFrame({ part }, site, controls) {
+function leftOutNote({ opening, chosen }, { checkInstead }) {
+  const what = opening
+    ? ["Other text on this page was left out: “", el("bdi", {}, opening), "…” "]
+    : "A document in a frame was left out. ";
+  const label = chosen.isWholePage ? "Check the whole page" : "Check that instead";
+  return note(
+    el(
+      "p",
+      {},
+      what,
+      button(label, () => checkInstead(chosen), "link-button"),
+    ),
+  );
+}
+
+/**
+ * @param {Reading["part"]} part
+ * @param {string | undefined} site
+ * @param {Controls} controls
+ */
+function unreadFrame(part, site, controls) {
+  if (!site) return note("A frame could not be read. To check its text, select that and right-click it.");
   const why =
     part === "copied"
-      ? "The selection is in a frame from another site, so it cannot be highlighted there yet."
+      ? "The selection is in a frame from another site, so it cannot be highlighted there, and the panel may not notice when that frame shows another text."
       : "A frame from another site was not read.";
   return note(why, allowButton(site, controls.again, "link-button"));
 }

@@ -1,8 +1,8 @@
 /** Calls the script in a tab's frames, and puts it there first. */
 
-import { LONGEST_TEXT, Trouble } from "../common/trouble.js";
+import { LONGEST_TEXT, Trouble } from "./trouble.js";
 
-/** @import { Frame, Part, Passage, PageScript } from "../common/types.js" */
+/** @import { Check, Frame, Part, Passage, PageScript, Transcript } from "./types.js" */
 
 const PATIENCE_MS = 30_000;
 /** Chrome takes a highlight's background only from an author's sheet. Only a user's reaches into shadow roots. */
@@ -11,26 +11,53 @@ const ORIGINS = /** @type {const} */ (["AUTHOR", "USER"]);
 /**
  * The frames that the extension may read. The browser leaves the others out.
  * @param {number} tabId
+ * @param {string} id
  * @returns {Promise<Frame[]>}
  */
-export async function surveyed(tabId) {
+export async function surveyed(tabId, id) {
   const target = { tabId, allFrames: true };
   await patiently(chrome.scripting.executeScript({ target, files: ["content.js"], injectImmediately: true }));
-  const replies = await call(target, "survey");
+  const replies = await call(target, "survey", { id });
   return replies.flatMap(({ frameId, result }) => (result ? { ...result, frameId } : []));
 }
 
 /**
  * @param {number} tabId
  * @param {number} frameId
- * @param {{id: string, part: Part, symbols: boolean}} asked
- * @returns {Promise<string>}
+ * @param {{id: string, part: Part}} asked
+ * @returns {Promise<Transcript>}
  */
 export async function read(tabId, frameId, asked) {
   const [reply] = await call({ tabId, frameIds: [frameId] }, "read", { ...asked, longest: LONGEST_TEXT });
-  const text = reply?.result ?? { refused: "unresponsive" };
-  if (typeof text !== "string") throw new Trouble(text.refused);
-  return text;
+  const found = reply?.result ?? { refused: "unresponsive" };
+  if (found.refused) throw new Trouble(found.refused);
+  return found;
+}
+
+/**
+ * Whether the tab still shows what a check read. A frame that does not answer has gone elsewhere.
+ * @param {number} tabId
+ * @param {Check} check
+ */
+export async function stillShows(tabId, { id, url, reading }) {
+  const { watched: frameIds = [], place } = reading ?? {};
+  try {
+    if (!place && ((await chrome.tabs.get(tabId)).url ?? "") !== url) return false;
+    const replies = frameIds.length > 0 ? await call({ tabId, frameIds }, "stillShows", { id, place }) : [];
+    return replies.filter(({ result }) => result === true).length === frameIds.length;
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * @param {number} tabId
+ * @param {Check} check
+ * @param {number} passage
+ */
+export function goTo(tabId, { id, reading }, passage) {
+  if (reading?.frameId === undefined) return;
+  call({ tabId, frameIds: [reading.frameId] }, "goTo", { id, passage }).catch(() => {});
 }
 
 /**
