@@ -77,6 +77,7 @@ OPENING_SIGNED = (
 )
 THIN = "The mark is spread thinly over this text: no single passage can be pointed to, and parts may be unmarked."
 SHORT_FOR_SOME = "For some of the keys the text is so short that their mark would usually be missed."
+NO_HELPER = "This check ran without the helper model, which finds shorter passages."
 COARSE = (
     "A shared server shows passages as whole sentences and blurs their edges, so a sentence at either end "
     "may be unmarked."
@@ -270,9 +271,15 @@ def _of_verdict(report: Report) -> Wording:
         if keys > 1
         else f"The mark of {key_names([report.keys[0].name])} was not found here.",
         meaning=NOT_FOUND_MEANS,
-        cautions=[SECRET_KEYS] + [SHORT_FOR_SOME] * short,
+        cautions=[SECRET_KEYS] + [SHORT_FOR_SOME] * short + [NO_HELPER] * _lacked_helper(report),
         chance=promise,
     )
+
+
+def _lacked_helper(report: Report) -> bool:
+    """A member's own keys are the server's, and so is the helper that matters."""
+    asked_server = any(remote.state == "answered" and not remote.vendor for remote in report.remotes)
+    return report.helper == "absent" and not asked_server
 
 
 def passage(span: Span, report: Report) -> Wording:

@@ -37,6 +37,8 @@ class Options(TypedDict, total=False):
     """Text that must not count, such as an assignment's prompt."""
     quick: bool
     """Leave out the slow helper model; the report's `helper` says whether it had work to do."""
+    thorough: bool
+    """Let the helper model read everything."""
     own_first: bool
     """Answer at once for the user's own keys; the report says whether it is `preliminary`."""
     remotes: bool

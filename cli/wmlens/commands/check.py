@@ -27,6 +27,7 @@ from wmserver.service.messages import Settings
 )
 @inputs.field_options
 @click.option("--no-helper", is_flag=True, help="Do not use the helper model, even if it is installed.")
+@click.option("--thorough", is_flag=True, help="Let the helper model read everything. It takes longer.")
 @checking.no_remotes_option
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each document.")
 @click.option("--report", type=Path, metavar="FILE", help="Save a printable report, as HTML.")
@@ -42,6 +43,7 @@ def command(
     text_field: str | None,
     id_field: str | None,
     no_helper: bool,
+    thorough: bool,
     no_remotes: bool,
     as_json: bool,
     report: Path | None,
@@ -57,7 +59,9 @@ def command(
     """
     outputs = Outputs(report, csv, record, replace=replace)
     ignored = "\n\n".join(document.prose.text for document in inputs.whole(ignore))
-    settings = Settings(false_alarm=allowed_rate(false_alarm), ignore=ignored, remotes=not no_remotes)
+    settings = Settings(
+        false_alarm=allowed_rate(false_alarm), ignore=ignored, remotes=not no_remotes, thorough=thorough
+    )
     # A shell's * names the sidecars too, which are read with the files that they sign.
     paths = tuple(filterfalse(is_sidecar, paths)) or paths
     documents = inputs.documents(paths, Fields(text_field, id_field))

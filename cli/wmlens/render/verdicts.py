@@ -77,6 +77,11 @@ def _passages(spans: list[Span], text: str, room: int) -> None:
         paragraph(words, "  │ ", colour="magenta")
 
 
+def _with_cure(sentence: str) -> str:
+    """The page has a button for this."""
+    return sentence + " `wmlens helper install` adds it." * (sentence == wording.NO_HELPER)
+
+
 def _footnotes(notes: list[NotChecked]) -> None:
     for note in notes:
         paragraph(f"Not checked: {note.name}. {note.why}", dim=True)
@@ -91,7 +96,7 @@ def show_alone(report: Report, prose: Prose) -> None:
         _passages(report.spans, text, _EXCERPT)
     click.echo()
     for sentence in (said.meaning, *said.cautions):
-        paragraph(sentence)
+        paragraph(_with_cure(sentence))
     paragraph(said.chance, dim=True)
     _footnotes(wording.footnotes(report))
     signature = provenance.signature(report.signature)
@@ -180,6 +185,6 @@ class Listing:
         if 1 < len(self._marked) < _LARGEST_CLASS:
             self._shared_passages()
         for sentence in self._sentences | self._remotes:
-            paragraph(sentence)
+            paragraph(_with_cure(sentence))
         paragraph(wording.class_chance(self._counts.total, self._rate), dim=True)
         _footnotes(list(self._notes.values()))

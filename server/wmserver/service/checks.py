@@ -181,6 +181,7 @@ class CheckService:
                 ignore=settings.ignore,
                 false_alarm=false_alarm,
                 quick=quick,
+                thorough=settings.thorough,
                 progress=progress,
             )
 

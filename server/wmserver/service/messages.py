@@ -49,6 +49,8 @@ class Settings(Request):
     """Text that must not count wherever it appears, such as the assignment's prompt."""
     quick: bool = False
     """Leave out the slow helper model. A report's `helper` is then `pending` if a full check could find more."""
+    thorough: bool = False
+    """Let the helper model read everything, and not only what could become an alarm. It takes seconds."""
     own_first: bool = False
     """Answer at once for the user's own keys. If the report is then `preliminary`, ask again without this."""
     remotes: bool = False
