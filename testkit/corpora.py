@@ -105,6 +105,20 @@ RANDOM_KEYS: dict[str, Callable[[int], dict[str, Any]]] = {
     "textseal": lambda k: {"secret_key": k},
     "textseal dual": lambda k: {"secret_key": k, "watermark_type": "textseal", "ngram": 3},
     "markllm EXP": lambda k: {"algorithm_name": "EXP", "hash_key": k, "vocab_size": 50257},
+    "three-bricks openai": lambda k: {"method": "openai", "seed": k},
+    "three-bricks classroom maryland": lambda k: (
+        {"variant": "classroom", "method": "maryland", "seed": k} | _CPU
+    ),
+    "three-bricks vllm-watermark pf": lambda k: (
+        {"variant": "vllm-watermark", "method": "pf", "seed": k} | _CUDA
+    ),
+    "sbw selfhash": lambda k: {"hash_key": k},
+    "sbw simple_4": lambda k: {"hash_key": k, "seeding_scheme": "gpu-fused-simple_4", "gamma": 0.25},
+    "sbw minhash": lambda k: {"hash_key": k, "seeding_scheme": "gpu-minhash", "gamma": 0.25},
+    "markllm DIP": lambda k: {"algorithm_name": "DIP", "key": k} | _CUDA,
+    "markllm Unbiased": lambda k: {"algorithm_name": "Unbiased", "key": k, "prefix_length": 2} | _CUDA,
+    "markllm PF": lambda k: {"algorithm_name": "PF", "seed": k, "rng": "cpu"},
+    "markllm MorphMark": lambda k: {"algorithm_name": "MorphMark", "hash_key": k, "ewd": True} | _CUDA,
     "kuditipudi EXP": lambda k: {"method": "gumbel", "seed": k} | _CPU,
     "kuditipudi ITS": lambda k: {"method": "transform", "seed": k} | _CPU,
 }

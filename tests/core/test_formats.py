@@ -195,3 +195,39 @@ def test_remembered_colours_equal_fresh_ones():
     windows = windows_of(ids, 1)[1:]
     fresh = used.generator.among_first(used.seeds(windows), windows[:, 1].copy(), 300, 150)
     assert (values(used, ids) == fresh).all()
+
+
+@pytest.mark.parametrize(
+    ("scheme", "flags"),
+    [
+        ("gpu-selfhash-cpuhash", "0111011"),
+        ("gpu-simple_1", "101010101"),
+        ("gpu-skipgram", "01101"),
+        ("gpu-fused-selfhash-40", "1011001"),
+        ("gpu-ff-additive_prf-4-False", "011000"),
+    ],
+)
+def test_sbws_other_names(scheme, flags):
+    assert values(scheme_of("sbw", seeding_scheme=scheme), FOX).tolist() == list(map(int, flags))
+
+
+@pytest.mark.parametrize(
+    ("seed", "printed"),
+    [
+        (0, [0.3990, 0.5167, 0.0249, 0.9401, 0.9459, 0.7967]),
+        (42, [0.6130, 0.0101, 0.3984, 0.0403, 0.1563, 0.4825]),
+    ],
+)
+def test_uniforms_on_a_card_are_those_that_torch_prints(seed, printed):
+    scheme = scheme_of("three-bricks", variant="vllm-watermark", method="openai", rng="cuda")
+    windows = np.array([[seed, token] for token in range(len(printed))])
+    assert scheme.pivots(windows)[:, 0] == pytest.approx(printed, abs=5e-5)
+
+
+@pytest.mark.parametrize(("variant", "modulus"), [("three_bricks", 2**64 - 1), ("classroom", 2**63 - 1)])
+def test_three_bricks_hash_is_exact_for_the_largest_numbers(variant, modulus):
+    seed, salt = 2**63 - 2, 2**63 - 7
+    scheme = scheme_of("three-bricks", variant=variant, method="openai", seed=seed, salt_key=salt, ngram=9)
+    for token in FOX[:9]:
+        seed = (seed * salt + token) % modulus
+    assert scheme.hash(np.array([FOX])).tolist() == [seed]

@@ -2,20 +2,21 @@ import json
 import re
 import shutil
 import stat
+from pathlib import Path
 
 import pytest
 import torch
 
 from wmcore import Checker, Key, WmlensError
-from wmcore.check.identify import identify
 from wmcore.check.trials import trials_of
 from wmcore.formats.format import PublishedKey
 from wmcore.formats.registry import FORMATS
 from wmcore.formats.vllm import VllmFormat
 from wmcore.home import cache_dir
 from wmcore.keys import catalogue, store
+from wmcore.keys.exporting import export_for
 from wmcore.keys.generating import new_key
-from wmcore.keys.importing import Ambiguous, import_key
+from wmcore.keys.importing import import_key
 from wmcore.text.tokens import tokenizers
 
 GPT2 = "openai-community/gpt2"
@@ -44,7 +45,20 @@ def model_folder(tmp_path):
         ("transformers-kgw", {"bias": 0}, "bias"),
         ("transformers-kgw", {"vocab_size": 32000}, "vocab_size"),
         ("lm-watermarking", {"seeding_scheme": f"ff-no_prf-4-True-{SECRET}"}, "seeding_scheme"),
-        ("markllm", {"algorithm_name": "DIP"}, "algorithm_name"),
+        ("markllm", {"algorithm_name": "EXPGumbel"}, "EXPGumbel"),
+        ("markllm", {"algorithm_name": "Unbiased", "type": "delta"}, "delta"),
+        ("markllm", {"algorithm_name": "Unbiased", "type": "gamma"}, "ignore 'key'"),
+        ("markllm", {"algorithm_name": "MorphMark", "window_scheme": "self"}, "'self', which is not covered"),
+        (
+            "three-bricks",
+            {"method": "openai", "seed": SECRET, "seeding": "skip"},
+            "'skip', which is not covered",
+        ),
+        ("three-bricks", {"method": "openai", "payload": 3}, "payload"),
+        ("three-bricks", {"method": "pf"}, "vllm-watermark"),
+        ("sbw", {"seeding_scheme": "gpu-ff-noncomm_prf-4-False"}, "noncomm"),
+        ("vllm", {"key": SECRET, "algorithm": "sbw"}, "'sbw', which is not covered"),
+        ("vllm", {"key": 1, "algorithm": str(SECRET)}, "algorithm"),
         ("kuditipudi", {"method": "transform"}, "seed"),
         ("gemini", {}, "gemini"),
     ],
@@ -128,73 +142,43 @@ def test_a_published_key_is_known_under_any_name(vector):
     assert not Key.load("examples/key.json").published
 
 
-@pytest.mark.parametrize(
-    ("content", "format"),
-    [
-        ('{"do_sample": true, "watermarking_config": {"hashing_key": 7, "bias": 2.5}}', "transformers-kgw"),
-        ('{"watermarking_config": {"ngram_len": 5, "keys": [1, 2]}}', "transformers-synthid"),
-        ('{"algorithm": "dual_key_gumbel", "key": 7}', "vllm"),
-        ('{"algorithm": "gumbel_dual_key", "key": 7}', "tensorrt-llm"),
-        ('{"key": "0x7", "key_b": null, "default_enabled": true}', "sglang"),
-        ('{"algorithm_name": "EXP", "hash_key": 7}', "markllm"),
-        ("max_batch_size: 8\nwatermark_config:\n  key: 7\n  allow_request_opt_out: false\n", "tensorrt-llm"),
-        ("""vllm serve x \\\n --watermark-config '{"algorithm":"gumbel","key":7}'""", "vllm"),
-    ],
-)
-def test_import_knows_each_engines_configuration(content, format):
-    assert import_key(content, name="k", tokenizer=GPT2).format == format
-
-
-def test_import_asks_when_engines_would_mark_differently():
-    content = json.dumps({"algorithm": "gumbel", "key": SECRET})
-    with pytest.raises(Ambiguous) as caught:
-        import_key(content, name="k", tokenizer=GPT2)
-    assert caught.value.choices == ["vllm", "tensorrt-llm"]
-    assert import_key(content, name="k", tokenizer=GPT2, format="tensorrt-llm").params["key"] == SECRET
-
-
-def test_import_takes_the_tokenizer_and_width_from_a_models_folder(model_folder):
-    (model_folder / "config.json").write_text('{"vocab_size": 50304}')
-    key = import_key('{"watermarking_config": {"hashing_key": 7}}', name="k", folder=model_folder)
-    assert (key.tokenizer, key.params["vocab_size"]) == (str(model_folder), 50304)
-
-
-def test_import_reads_vllms_key_file(tmp_path):
-    (tmp_path / "secret").write_text(f" {SECRET}\n")
-    key = import_key('{"key_file": "secret"}', name="k", tokenizer=GPT2, folder=tmp_path)
-    assert (key.format, key.params) == ("vllm", {"key": SECRET})
+def test_a_key_travels_in_one_file_with_its_tokenizer_and_width(
+    home, model_folder, tmp_path, monkeypatch, vector
+):
+    (model_folder / "config.json").write_text('{"vocab_size": 50304, "hub_token": "private"}')
+    packed = Key("k", "vllm", str(model_folder / "tokenizer.json"), {"key": 42}).to_json(
+        secret=True, with_tokenizer=True
+    )
+    assert str(tmp_path) not in packed
+    shutil.rmtree(model_folder)
+    monkeypatch.setenv("WMLENS_HOME", str(tmp_path / "offline"))
+    monkeypatch.setattr(tokenizers, "download", None)
+    store.add(Key.from_json(packed))
+    shutil.rmtree(tmp_path / "offline/cache")
+    key = store.get("k")
+    assert Path(key.tokenizer, "config.json").read_text() == '{"vocab_size": 50304}'
+    assert Checker([key], helper=False).check(vector("vllm-gumbel")["cases"][0]["text"]).verdict == "found"
 
 
 @pytest.mark.parametrize(
-    "content", ['{"eos_token_id": 2}', '{"watermarking_config": null}', "words", "a: [", "{"]
+    "damage",
+    [lambda f: f | {"../../x": ""}, lambda f: f | {"tokenizer.json": f["tokenizer.json"][:4000]}, list],
 )
-def test_import_refuses_what_holds_no_key(content):
-    with pytest.raises(WmlensError):
-        import_key(content, name="k", tokenizer=GPT2)
+def test_a_damaged_tokenizer_in_a_key_file_is_refused(damage):
+    fields = json.loads(Key("k", "vllm", GPT2, {"key": 1}).to_json(secret=True, with_tokenizer=True))
+    with pytest.raises(WmlensError, match="damaged"):
+        Key.from_dict(fields | {"tokenizer_files": damage(fields["tokenizer_files"])})
 
 
-@pytest.mark.parametrize(
-    ("name", "wrong"),
-    [
-        ("transformers-kgw-lefthash", {"rng": "cuda", "vocab_size": 50304, "greenlist_ratio": 0.5}),
-        ("vllm-gumbel", {"context_width": 2}),
-        ("transformers-synthid", {"ngram_len": 3, "rng": "cuda"}),
-    ],
-)
-def test_identify_mends_wrong_settings(name, wrong, vector, monkeypatch):
-    monkeypatch.setenv("WMLENS_CATALOGUE", "off")
-    right = vector(name)["key"]
-    texts = [case["text"] for case in vector(name)["cases"][:3]]
-    result = identify(Key.from_dict(right | {"params": right["params"] | wrong}), texts)
-    assert result.changed == {field: right["params"][field] for field in wrong}
-
-
-def test_identify_finds_the_tokenizer_and_admits_a_plain_sample(vector, monkeypatch):
-    monkeypatch.setenv("WMLENS_CATALOGUE", "off")
-    key = Key("k", "vllm", "FacebookAI/roberta-base", {"key": 42})
-    marked, *_, plain = (case["text"] for case in vector("vllm-gumbel")["cases"])
-    assert identify(key, [marked], more_tokenizers=[GPT2]).changed == {"tokenizer": GPT2}
-    assert identify(key, [plain], more_tokenizers=[GPT2]).key is None
+def test_a_retired_key_is_checked_and_marks_no_more(home, essay):
+    store.add(Key.load("examples/key.json"))
+    store.retire("example-tutor")
+    retired = Key.from_json(store.get("example-tutor").to_json(secret=True))
+    assert Checker([retired], helper=False).check(essay[0]).verdict == "found"
+    with pytest.raises(WmlensError, match="retired on 20"):
+        export_for(retired, "transformers")
+    store.retire("example-tutor", undo=True)
+    assert export_for(store.get("example-tutor"), "transformers")
 
 
 def test_the_catalogue_repeats_no_test_but_tgis_seed_0_list():
@@ -280,3 +264,29 @@ def test_a_formats_own_description_is_all_that_keys_needs(monkeypatch):
     assert new_key("k", "novel", GPT2, {}).params["key"] < 256
     assert import_key('{"key": 7, "enforce": true}', name="k", tokenizer=GPT2).format == "novel"
     assert "Novel example (GPT-2)" in [key.name for key in catalogue.keys_of(catalogue.families()[0])]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "three-bricks-openai",
+        "three-bricks-maryland",
+        "sbw-selfhash",
+        "sbw-minhash",
+        "markllm-dip",
+        "markllm-pf",
+        "markllm-morphmark",
+        "lm-watermarking-minhash",
+    ],
+)
+def test_the_catalogue_finds_the_newer_default_keys(name, vector):
+    key = Key.from_dict(vector(name)["key"])
+    assert key.published
+    checker = Checker([], catalogue=catalogue.keys_of(catalogue.families()[0]), helper=False)
+    assert checker.check(vector(name)["cases"][2]["text"]).verdict == "found"
+
+
+def test_every_entry_names_real_families():
+    names = {family.family for family in catalogue.families()}
+    for entry in (entry for format in FORMATS.values() for entry in format.published_keys):
+        assert {*entry.families, *entry.on_cpu} <= names

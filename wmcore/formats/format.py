@@ -1,11 +1,12 @@
 """All that is known of an engine apart from its mark: how it is configured, and which keys it publishes."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass, field
 from random import Random
 from typing import Any, ClassVar
 
+from wmcore.formats import models
 from wmcore.formats.params import Params
 
 Fields = dict[str, Any]
@@ -14,14 +15,30 @@ Fields = dict[str, Any]
 
 @dataclass(frozen=True)
 class PublishedKey:
-    """An entry of the catalogue, which crosses it with each family of tokenizers."""
+    """An entry of the catalogue, which crosses it with the families of models where it is plausible."""
 
     name: str
     params: Fields = field(default_factory=dict)
+    families: Set[str] = models.EVERY
+    on_cpu: Set[str] = models.TINY
+    """Those of them with which the CPU generator is tried too, if the mark depends on the device."""
     width_is_length: bool = False
     """Whether the engine uses the tokenizer's length in place of the logits' width."""
+    every_width: bool = False
+    """Whether to try each of a family's widths, as they give unrelated marks. On a card, most lists hardly differ."""
     cards: Mapping[str, int | None] = field(default_factory=lambda: {"GPU": None})
     """The `cuda_threads` of each card that leaves a mark of its own."""
+
+
+@dataclass(frozen=True)
+class Sibling:
+    """A mark that an operator could have in the place of the one that the key names, with the same secret."""
+
+    format: str
+    changes: Fields
+    """To the key's params. None removes one, as does a format that has no such field."""
+    shown: Fields | None = None
+    """What to say of the changes, if they hold the secret."""
 
 
 @dataclass(frozen=True)
@@ -29,11 +46,13 @@ class CommandLine:
     """How a server is started with the mark on."""
 
     program: str
-    """Part of one of the first three words."""
+    """Part of one of the command's words."""
     flag: str
-    """The option whose value is the mark's configuration."""
+    """The option whose value is the mark's configuration, if there is one. Options are named without dashes."""
     model_after: tuple[str, ...]
-    """The words that the tokenizer or the model can follow, best first."""
+    """The options that name the tokenizer or the model, best first."""
+    options_file: tuple[str, ...] = ()
+    """The options that name a YAML file of more options."""
 
 
 @dataclass(frozen=True)
@@ -76,6 +95,18 @@ class Format(ABC):
     @abstractmethod
     def parse(self, params: Fields) -> Params:
         """Raises `ValueError` for parameters that it cannot take."""
+
+    def is_named_by(self, config: Fields) -> bool:
+        """Whether this configuration can only be this engine's."""
+        return bool(config.keys() & self.own_fields)
+
+    def from_option(self, value: str) -> Fields | None:
+        """For a `command_line` whose flag takes something other than JSON or the path of a file."""
+        return None
+
+    def siblings(self, settings: Params) -> list[Sibling]:
+        """What `identify` tries besides the key itself."""
+        return []
 
     def stand_in_secret(self, params: Fields) -> Fields:
         """For a secret that has no default, so that a new key's other parameters can be checked first."""

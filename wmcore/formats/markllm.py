@@ -10,12 +10,15 @@ import numpy as np
 from pydantic import Field
 
 from wmcore.arrays import Array, Hashes, Ints
-from wmcore.formats.format import Fields, Format, PublishedKey
+from wmcore.formats import models
+from wmcore.formats.dipmark import Dip
+from wmcore.formats.format import Fields, Format, PublishedKey, Sibling
 from wmcore.formats.green import KGW_KEY, LeftHash, ShuffledList, ShuffledParams, exact_seeds, permutation
 from wmcore.formats.kuditipudi import ExpSequence, ItsSequence, Rows
 from wmcore.formats.params import (
     Bias,
     Context,
+    DeviceParams,
     Params,
     Seed,
     Share,
@@ -25,7 +28,15 @@ from wmcore.formats.params import (
     WidthParams,
 )
 from wmcore.formats.scheme import GumbelScheme, KeySequence, Scheme, seeded_coins
-from wmcore.formats.synthid import SYNTHID_KEYS, LayerKeys, NgramLength, TransformersSynthId, fresh_layers
+from wmcore.formats.synthid import (
+    OTHER_HASH,
+    SYNTHID_KEYS,
+    LayerKeys,
+    NgramLength,
+    TransformersSynthId,
+    fresh_layers,
+)
+from wmcore.formats.three_bricks import SALT, ContextHash, HashedGumbel
 from wmcore.formats.unigram import FixedList
 from wmcore.rng.mersenne import Stream, words_at
 from wmcore.rng.torch_cpu import TorchCpu, rand
@@ -113,6 +124,10 @@ class _Shuffled(ShuffledParams):
             "context": self.prefix_length,
         }
 
+    def product_list(self, entropy_floor: float = 0.0) -> Scheme:
+        lists = LeftHash if self.prefix_length == 1 else ProductList
+        return lists(entropy_floor=entropy_floor, **self.keyed_fields())
+
 
 class Kgw(_Shuffled):
     f_scheme: Literal["time", "additive", "skip", "min"] = "time"
@@ -134,8 +149,44 @@ class Sweet(_Shuffled):
 
     def schemes(self) -> list[Scheme]:
         floor = self.entropy_threshold if self.algorithm_name == "SWEET" else 0.0
-        lists = LeftHash if self.prefix_length == 1 else ProductList
-        return [lists(entropy_floor=floor, **self.keyed_fields())]
+        return [self.product_list(floor)]
+
+
+class MorphMark(Kgw):
+    """KGW's lists, or with `ewd` those of EWD. Only the strength differs, and it varies from token to token."""
+
+    window_scheme: Literal["left"] = "left"
+    ewd: bool = False
+    delta_ewd: Unused = None
+    type: Unused = None
+    k_linear: Unused = None
+    k_exp: Unused = None
+    k_log: Unused = None
+    p_0: Unused = None
+
+    def shuffled_table(self) -> int:
+        return 0 if self.ewd else self.width
+
+    def schemes(self) -> list[Scheme]:
+        return [self.product_list()] if self.ewd else super().schemes()
+
+
+class PermuteAndFlip(DeviceParams):
+    secret_fields = ("seed", "salt_key")
+    context_field = "ngram"
+
+    algorithm_name: str
+    ngram: Context = 8
+    seed: Seed = 0
+    salt_key: Seed = SALT
+    seeding: Literal["hash"] = "hash"
+    payload: Literal[0] = 0
+    max_seq_len: Unused = None
+    vocab_size: Unused = None
+
+    def schemes(self) -> list[Scheme]:
+        hash = ContextHash(self.seed, self.salt_key)
+        return [HashedGumbel(hash=hash, generator=self.generator, flipped=True, context=self.ngram)]
 
 
 class Unigram(_AnyDevice):
@@ -208,7 +259,17 @@ ALGORITHMS: dict[str, type[Params]] = {
     "EXP": Exp,
     "EXPEdit": Edit,
     "ITSEdit": Edit,
+    "DIP": Dip,
+    "Unbiased": Dip,
+    "PF": PermuteAndFlip,
+    "MorphMark": MorphMark,
 }
+
+
+def _published(name: str, algorithm: str, **reach: Any) -> PublishedKey:
+    return PublishedKey(
+        f"MarkLLM {name}", {"algorithm_name": algorithm}, **{"families": models.RESEARCH} | reach
+    )
 
 
 class MarkLlmFormat(Format):
@@ -217,23 +278,37 @@ class MarkLlmFormat(Format):
     needs_own_field = True
     published_secrets = (42, KGW_KEY)
     published_keys = (
-        PublishedKey("SynthID default", {"algorithm_name": "SynthID"}),
-        PublishedKey("MarkLLM SWEET", {"algorithm_name": "SWEET"}),
-        PublishedKey("MarkLLM KGW default", {"algorithm_name": "KGW"}, cards={"GPU": 270336}),
-        PublishedKey("MarkLLM Unigram default", {"algorithm_name": "Unigram"}),
-        PublishedKey("MarkLLM EXP default", {"algorithm_name": "EXP"}),
-        PublishedKey("MarkLLM EXPEdit default", {"algorithm_name": "EXPEdit"}),
-        PublishedKey("MarkLLM ITSEdit default", {"algorithm_name": "ITSEdit"}),
+        PublishedKey("SynthID default", {"algorithm_name": "SynthID"}, on_cpu=models.EVERY),
+        _published("SWEET", "SWEET"),
+        _published("KGW default", "KGW", every_width=True, cards={"GPU": 270336}),
+        _published("Unigram default", "Unigram", every_width=True),
+        _published("EXP default", "EXP", every_width=True),
+        _published("EXPEdit default", "EXPEdit", families=models.EARLY_RESEARCH),
+        _published("ITSEdit default", "ITSEdit", families=models.EARLY_RESEARCH),
+        _published(
+            "DIP default", "DIP", families=models.EARLY_RESEARCH | {models.QWEN}, on_cpu={models.GPT2}
+        ),
+        _published("PF default", "PF", families=models.EARLY_RESEARCH | {models.QWEN}, on_cpu={models.GPT2}),
     )
     new_defaults = MappingProxyType({"algorithm_name": "SynthID"})
 
     def parse(self, params: Fields) -> Params:
         name = params.get("algorithm_name")
         if not isinstance(name, str) or name not in ALGORITHMS:
-            raise ValueError(f"algorithm_name must be one of {', '.join(ALGORITHMS)}")
+            refused = f"MarkLLM's {name[:40]!r} is not covered: " if isinstance(name, str) else ""
+            raise ValueError(f"{refused}algorithm_name must be one of {', '.join(ALGORITHMS)}")
         return ALGORITHMS[name].model_validate(params)
 
     def fresh_secret(self, settings: Params, source: Random) -> Fields:
         return (
             fresh_layers(source) if isinstance(settings, SynthId) else super().fresh_secret(settings, source)
         )
+
+    def siblings(self, settings: Params) -> list[Sibling]:
+        if isinstance(settings, SynthId):
+            return [OTHER_HASH]
+        if not isinstance(settings, _Shuffled):
+            return []
+        kgw = [{"algorithm_name": "KGW", "f_scheme": f} for f in ("time", "additive", "skip", "min")]
+        others = [{"algorithm_name": "KGW", "window_scheme": "self"}, {"algorithm_name": "EWD"}]
+        return [Sibling(self.name, changes) for changes in kgw + others]

@@ -2,8 +2,17 @@
 
 from typing import Any, Literal
 
+from wmcore.formats.format import Sibling
 from wmcore.formats.params import Chance, Context, Count, Params, Unsigned, Unused
 from wmcore.formats.scheme import UNLIMITED
+
+SIBLINGS = [
+    Sibling("vllm", {"algorithm": "gumbel"}),
+    Sibling("vllm", {"algorithm": "dual_key_gumbel"}),
+    Sibling("tensorrt-llm", {"algorithm": "gumbel"}),
+    Sibling("tensorrt-llm", {"algorithm": "gumbel_dual_key"}),
+]
+"""The two engines take the same configuration, so either is easily mistaken for the other."""
 
 
 def same_answers(two_keys: str) -> str:

@@ -5,11 +5,13 @@ from wmcore.formats.kuditipudi import KuditipudiFormat
 from wmcore.formats.lm_watermarking import LmWatermarkingFormat
 from wmcore.formats.markllm import MarkLlmFormat
 from wmcore.formats.publicly_detectable import PubliclyDetectableFormat
+from wmcore.formats.sbw import SbwFormat
 from wmcore.formats.sglang import SglangFormat
 from wmcore.formats.synthid import DeepMindSynthIdFormat, TransformersSynthIdFormat
 from wmcore.formats.tensorrt_llm import TensorRtLlmFormat
 from wmcore.formats.textseal import TextSealFormat
 from wmcore.formats.tgi import TgiFormat
+from wmcore.formats.three_bricks import ThreeBricksFormat
 from wmcore.formats.transformers_kgw import TransformersKgwFormat
 from wmcore.formats.unigram import UnigramFormat
 from wmcore.formats.vllm import VllmFormat
@@ -30,6 +32,8 @@ FORMATS: dict[str, Format] = {
         TensorRtLlmFormat(),
         TextSealFormat(),
         PubliclyDetectableFormat(),
+        ThreeBricksFormat(),
+        SbwFormat(),
     )
 }
 """A new one goes last: published keys that are the same test share one name, which lists them in this order."""

@@ -10,10 +10,17 @@ from numpy import uint32 as u32
 from pydantic import Field
 
 from wmcore.arrays import Array, Hashes, Ints, inline, kernel
-from wmcore.formats.format import CommandLine, Export, Fields, Format
+from wmcore.formats.format import CommandLine, Export, Fields, Format, Sibling
 from wmcore.formats.params import Context, Count, Params, Share, Unused
 from wmcore.formats.scheme import UNLIMITED, GumbelScheme, Scheme, seeded_coins
-from wmcore.formats.synthid import LayerKeys, MixedLayers, NgramLength, are_published_layers, fresh_layers
+from wmcore.formats.synthid import (
+    TABLE_HASH,
+    LayerKeys,
+    MixedLayers,
+    NgramLength,
+    are_published_layers,
+    fresh_layers,
+)
 
 Hexadecimal = Annotated[str, Field(pattern=r"^(0[xX])?[0-9a-fA-F]{1,16}$")]
 
@@ -123,7 +130,10 @@ class SglangFormat(Format):
     name = "sglang"
     sections = ("watermark_config", "watermark-config")
     command_line = CommandLine(
-        "sglang", "--watermark-config", ("--tokenizer", "--model-path", "--model", "serve")
+        "sglang",
+        "watermark-config",
+        ("tokenizer-path", "tokenizer", "model-path", "model", "serve"),
+        ("config",),
     )
     engine = "sglang"
     published_secrets = (0x0123456789ABCDEF, 0xFEDCBA9876543210)
@@ -163,3 +173,12 @@ class SglangFormat(Format):
             " It will refuse a request to leave the mark out, but it cannot mark at temperature 0, so fix the"
             " temperature in the chat page.",
         )
+
+    def siblings(self, settings: Params) -> list[Sibling]:
+        if not isinstance(settings, SglangGumbel):
+            return [TABLE_HASH]
+        swapped = {"key": settings.key_b, "key_b": settings.key}
+        return [
+            Sibling(self.name, {"key_b": None}),
+            Sibling(self.name, swapped, shown={"key": "swapped with key_b"}),
+        ] * bool(settings.key_b)

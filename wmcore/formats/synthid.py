@@ -4,6 +4,7 @@ transformers looks each g-value up in a table of random bits. DeepMind's reposit
 """
 
 import hashlib
+import re
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,7 +16,9 @@ import numpy as np
 from pydantic import Field
 
 from wmcore.arrays import Array, Flags, Hashes, Ints, inline, kernel
-from wmcore.formats.format import Export, Fields, Format, PublishedKey
+from wmcore.errors import WmlensError
+from wmcore.formats import models
+from wmcore.formats.format import CommandLine, Export, Fields, Format, PublishedKey, Sibling
 from wmcore.formats.generation_config import generation_config
 from wmcore.formats.params import Count, DeviceParams, Params, Seed, Signed, Unused
 from wmcore.formats.scheme import Scheme
@@ -30,6 +33,9 @@ SYNTHID_KEYS = (
     *(654, 400, 836, 123, 340, 443, 597, 160, 57, 29, 590, 639, 13, 715, 468),
     *(990, 966, 226, 324, 585, 118, 504, 421, 521, 129, 669, 732, 225, 90, 960),
 )
+TABLE_HASH = Sibling("transformers-synthid", {})
+OTHER_HASH = Sibling("deepmind-synthid", {"sampling_table_size": None, "sampling_table_seed": None})
+"""The same layers under each of the two hashes."""
 _SAMPLE = 1 << 16
 
 
@@ -182,9 +188,14 @@ class DeepMindSynthId(TransformersSynthId):
 class TransformersSynthIdFormat(Format):
     name = "transformers-synthid"
     sections = ("watermarking_config",)
+    command_line = CommandLine("llama", "synthid-keys", ("model", "m", "hf-repo", "hf"))
     engine = "transformers"
     published_keys = (
-        PublishedKey("transformers SynthID example", {"ngram_len": 5, "keys": list(SYNTHID_KEYS[:9])}),
+        PublishedKey(
+            "transformers SynthID example",
+            {"ngram_len": 5, "keys": list(SYNTHID_KEYS[:9])},
+            on_cpu=models.ON_A_MAC | {models.GEMMA_3},
+        ),
     )
     new_defaults = MappingProxyType({"ngram_len": 5})
 
@@ -193,6 +204,15 @@ class TransformersSynthIdFormat(Format):
 
     def stand_in_secret(self, params: Fields) -> Fields:
         return {"keys": [0]}
+
+    def from_option(self, value: str) -> Fields:
+        """llama.cpp's proposed sampler has transformers' hash, with its table from the CPU generator."""
+        if not re.fullmatch(r"-?\d{1,19}(\s*,\s*-?\d{1,19})*", value, re.ASCII):
+            raise WmlensError("--synthid-keys is not a list of whole numbers", "Put commas between them.")
+        return {"keys": [int(key) for key in value.split(",")], "ngram_len": 5, "rng": "cpu"}
+
+    def siblings(self, settings: Params) -> list[Sibling]:
+        return [OTHER_HASH]
 
     def export(self, settings: Params) -> Export:
         table = ("sampling_table_size", "sampling_table_seed")
@@ -211,3 +231,6 @@ class DeepMindSynthIdFormat(Format):
 
     def fresh_secret(self, settings: Params, source: Random) -> Fields:
         return fresh_layers(source)
+
+    def siblings(self, settings: Params) -> list[Sibling]:
+        return [TABLE_HASH, OTHER_HASH]

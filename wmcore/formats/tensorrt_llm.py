@@ -7,9 +7,10 @@ import numpy as np
 from numpy import uint64 as u64
 
 from wmcore.arrays import Array, Floats, Hashes, Ints, kernel
-from wmcore.formats.format import Export, Fields, Format
+from wmcore.formats import models
+from wmcore.formats.format import CommandLine, Export, Fields, Format, PublishedKey, Sibling
 from wmcore.formats.params import Params, Unused
-from wmcore.formats.philox_engines import PhiloxParams, same_answers
+from wmcore.formats.philox_engines import SIBLINGS, PhiloxParams, same_answers
 from wmcore.formats.scheme import GumbelScheme, Scheme
 from wmcore.rng.philox import high, low, philox
 
@@ -53,7 +54,13 @@ class TensorRtLlm(PhiloxParams):
 class TensorRtLlmFormat(Format):
     name = "tensorrt-llm"
     sections = ("watermark_config",)
+    command_line = CommandLine("trtllm", "", ("tokenizer", "serve"), ("config", "extra-llm-api-options"))
     engine = "tensorrt-llm"
+    published_secrets = (123456789,)
+    # With two keys, the first is this one too.
+    published_keys = (
+        PublishedKey("TensorRT-LLM example", {"key": 123456789}, models.OPEN_WEIGHTS | {models.GPT2}),
+    )
     secret_bits = 64
 
     def parse(self, params: Fields) -> Params:
@@ -73,3 +80,6 @@ class TensorRtLlmFormat(Format):
             " YAML). Requests cannot opt out, but greedy ones and beam search are not marked, so fix the temperature"
             " in the chat page." + same_answers("gumbel_dual_key") * (settings.algorithm == "gumbel"),
         )
+
+    def siblings(self, settings: Params) -> list[Sibling]:
+        return SIBLINGS

@@ -7,7 +7,8 @@ import numpy as np
 from pydantic import Field
 
 from wmcore.arrays import Array, Hashes, Ints
-from wmcore.formats.format import Fields, Format, PublishedKey
+from wmcore.formats import models
+from wmcore.formats.format import Fields, Format, PublishedKey, Sibling
 from wmcore.formats.params import Chance, Params, Signed, Unused
 from wmcore.formats.scheme import GumbelScheme, Scheme, wrapped
 
@@ -75,9 +76,12 @@ class TextSealFormat(Format):
     sections = ("watermark",)
     published_secrets = (42,)
     published_keys = (
-        PublishedKey("TextSeal default"),
-        PublishedKey("TextSeal dual default", {"watermark_type": "textseal"}),
+        PublishedKey("TextSeal default", {}, models.RESEARCH | {models.GEMMA_3, "Qwen3.5", "Llama 4"}),
+        PublishedKey("TextSeal dual default", {"watermark_type": "textseal"}, models.RESEARCH),
     )
 
     def parse(self, params: Fields) -> Params:
         return TextSeal.model_validate(params)
+
+    def siblings(self, settings: Params) -> list[Sibling]:
+        return [Sibling(self.name, {"watermark_type": kind}) for kind in ("gumbelmax", "textseal")]

@@ -1,5 +1,6 @@
 """Hugging Face's Text Generation Inference."""
 
+from wmcore.formats import models
 from wmcore.formats.format import Fields, Format, PublishedKey
 from wmcore.formats.green import KGW_KEY, LeftHash, OneSeed, ShuffledParams
 from wmcore.formats.params import Bias, Params, Seed, Share
@@ -22,11 +23,17 @@ class Tgi(ShuffledParams):
         return [*keyed, OneSeed(key=0, **common)] if self.hash_key in TgiFormat.published_secrets else keyed
 
 
+_SERVED = models.RESEARCH | {models.GEMMA_3, "Mistral Tekken"}
+
+
 class TgiFormat(Format):
     name = "tgi"
     published_secrets = (0, KGW_KEY)
     # The default key tries the seed-0 list too. The first entry to hold a test is the one that is reported for it.
-    published_keys = (PublishedKey("TGI seed-0 list", {"hash_key": 0}), PublishedKey("TGI default"))
+    published_keys = (
+        PublishedKey("TGI seed-0 list", {"hash_key": 0}, _SERVED),
+        PublishedKey("TGI default", {}, _SERVED),
+    )
 
     def parse(self, params: Fields) -> Params:
         return Tgi.model_validate(params)

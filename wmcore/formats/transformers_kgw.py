@@ -7,7 +7,8 @@ from typing import Literal
 import numpy as np
 
 from wmcore.arrays import Array, Hashes, Ints
-from wmcore.formats.format import Export, Fields, Format, PublishedKey
+from wmcore.formats import models
+from wmcore.formats.format import Export, Fields, Format, PublishedKey, Sibling
 from wmcore.formats.generation_config import generation_config
 from wmcore.formats.green import (
     HASH_TABLE,
@@ -67,10 +68,11 @@ class TransformersKgwFormat(Format):
     engine = "transformers"
     published_secrets = (KGW_KEY,)
     published_keys = (
-        PublishedKey("transformers default"),
+        PublishedKey("transformers default", on_cpu=models.ON_A_MAC),
         PublishedKey(
             "transformers selfhash default",
             {"seeding_scheme": "selfhash"},
+            models.RESEARCH | {models.GEMMA_3},
             cards={"A100": 221184, "H100": 270336},
         ),
     )
@@ -82,3 +84,6 @@ class TransformersKgwFormat(Format):
         return generation_config(
             settings, "greenlist_ratio", "bias", "hashing_key", "seeding_scheme", "context_width"
         )
+
+    def siblings(self, settings: Params) -> list[Sibling]:
+        return [Sibling(self.name, {"seeding_scheme": name}) for name in ("lefthash", "selfhash")]

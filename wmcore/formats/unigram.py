@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from wmcore.arrays import Array, Flags, Ints
+from wmcore.formats import models
 from wmcore.formats.format import Fields, Format, PublishedKey
 from wmcore.formats.params import Bias, Params, Share, Signed, Unused, WidthParams
 from wmcore.formats.scheme import Scheme
@@ -48,6 +49,8 @@ class Unigram(WidthParams):
     watermark_key: Signed | None = None
     wm_key: Signed | None = None
     """The same, as the scripts spell it."""
+    watermark: Unused = None
+    """A name for the method, which benchmarks write beside its settings."""
     threshold: Unused = None
     test_min_tokens: Unused = None
 
@@ -59,7 +62,7 @@ class Unigram(WidthParams):
 class UnigramFormat(Format):
     name = "unigram"
     published_secrets = (0,)
-    published_keys = (PublishedKey("Unigram default"),)
+    published_keys = (PublishedKey("Unigram default", {}, models.RESEARCH, every_width=True),)
 
     def parse(self, params: Fields) -> Params:
         return Unigram.model_validate(params)

@@ -11,9 +11,9 @@ from numpy import uint64 as u64
 
 from wmcore.arrays import Array, Floats, Hashes, Ints, inline, kernel
 from wmcore.errors import WmlensError
-from wmcore.formats.format import CommandLine, Export, Fields, Format, PublishedKey
+from wmcore.formats.format import CommandLine, Export, Fields, Format, PublishedKey, Sibling
 from wmcore.formats.params import Params, Unused
-from wmcore.formats.philox_engines import PhiloxParams, same_answers
+from wmcore.formats.philox_engines import SIBLINGS, PhiloxParams, same_answers
 from wmcore.formats.scheme import GumbelScheme, Scheme
 from wmcore.rng.philox import high, low, philox
 
@@ -67,10 +67,13 @@ class VllmFormat(Format):
     name = "vllm"
     sections = ("watermark_config", "watermark-config")
     own_fields = ("key_file",)
-    command_line = CommandLine("vllm", "--watermark-config", ("--tokenizer", "--model", "serve"))
+    command_line = CommandLine("vllm", "watermark-config", ("tokenizer", "serve", "model"), ("config",))
     engine = "vllm"
     published_secrets = (42,)
-    published_keys = (PublishedKey("vLLM example", {"key": 42}),)
+    published_keys = (
+        PublishedKey("vLLM example", {"key": 42}),
+        PublishedKey("vLLM dual-key example", {"key": 42, "algorithm": "dual_key_gumbel"}),
+    )
     secret_bits = 64
 
     def parse(self, params: Fields) -> Params:
@@ -102,3 +105,6 @@ class VllmFormat(Format):
                 f"the key_file {name} is not 1 to 20 decimal digits", "Use the file that vLLM reads."
             )
         return params | {"key": int(digits)}
+
+    def siblings(self, settings: Params) -> list[Sibling]:
+        return SIBLINGS

@@ -1,50 +1,27 @@
-"""The keys that the formats say are published, crossed with the common tokenizers in catalogue.json."""
+"""The keys that the formats say are published, each crossed with the families of models where it is plausible."""
 
-import json
 import os
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import dataclass, replace
-from functools import cache
-from importlib.resources import files
-from itertools import product
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from wmcore.errors import WmlensError
-from wmcore.formats.format import PublishedKey
+from wmcore.formats.format import Fields, PublishedKey
 from wmcore.formats.registry import FORMATS
 from wmcore.home import cache_dir, write_private
 from wmcore.keys.key import Key, checked
 from wmcore.report import NotChecked
 from wmcore.text.tokens import tokenizers
+from wmcore.text.tokens.families import FAMILIES, Family
 
 _RETRY_AFTER = 24 * 3600
 """Seconds before a tokenizer that could not be had is asked for again."""
 
 
-@dataclass(frozen=True)
-class Family:
-    """Models that share a tokenizer."""
-
-    family: str
-    tokenizer: str
-    length: int
-    """The tokenizer's. Some engines use it in place of the logits' width."""
-    widths: list[int]
-    rngs: list[str]
-
-
-@cache
-def _data() -> dict[str, Any]:
-    data: dict[str, Any] = json.loads((files(__package__) / "catalogue.json").read_bytes())
-    return data
-
-
 def families() -> list[Family]:
-    off = os.environ.get("WMLENS_CATALOGUE") == "off"
-    return [] if off else [Family(**entry) for entry in _data()["tokenizers"]]
+    return [] if os.environ.get("WMLENS_CATALOGUE") == "off" else list(FAMILIES)
 
 
 def keys_of(family: Family) -> list[Key]:
@@ -52,7 +29,7 @@ def keys_of(family: Family) -> list[Key]:
     merged: dict[object, list[tuple[str, Key]]] = {}
     for format in FORMATS.values():
         for entry in format.published_keys:
-            for key in _variants(format.name, entry, family):
+            for key in _variants(format.name, entry, family) if family.family in entry.families else ():
                 merged.setdefault(key.settings.schemes()[0], []).append((entry.name, key))
     return [
         replace(same[0][1], name=f"{' / '.join(name for name, _ in same)} ({same[0][1].name})")
@@ -62,16 +39,20 @@ def keys_of(family: Family) -> list[Key]:
 
 def _variants(format: str, entry: PublishedKey, family: Family) -> Iterator[Key]:
     """An entry's keys for one family, each named by its setting alone."""
-    widths = [family.length] if entry.width_is_length else family.widths
-    needs = checked(format, entry.params).unsettled(widths)
-    on_gpu = {card: {"rng": "cuda"} | ({"cuda_threads": n} if n else {}) for card, n in entry.cards.items()}
-    devices = (
-        on_gpu | ({"CPU": {"rng": "cpu"}} if "cpu" in family.rngs else {}) if "rng" in needs else {"": {}}
-    )
-    for width, (device, on_device) in product(needs.get("vocab_size", [None]), devices.items()):
-        params = entry.params | on_device | ({"vocab_size": width} if width else {})
-        setting = [family.family, f"{width} wide" if width and len(widths) > 1 else "", device]
-        yield Key(", ".join(filter(None, setting)), format, family.tokenizer, params)
+    needs = checked(format, entry.params).unsettled([0])
+    devices: dict[str, Fields] = {"": {}}
+    if "rng" in needs:
+        devices = {
+            card: {"rng": "cuda"} | ({"cuda_threads": n} if n else {}) for card, n in entry.cards.items()
+        }
+        devices |= {"CPU": {"rng": "cpu"}} if family.family in entry.on_cpu else {}
+    for device, on_device in devices.items():
+        is_exact = entry.width_is_length and on_device.get("rng") != "cuda"
+        widths = (family.lengths if is_exact else family.widths)[: None if entry.every_width else 1]
+        for width in widths if "vocab_size" in needs else [0]:
+            params = entry.params | on_device | ({"vocab_size": width} if width else {})
+            setting = [family.family, f"{width} wide" if width and len(widths) > 1 else "", device]
+            yield Key(", ".join(filter(None, setting)), format, family.tokenizer, params)
 
 
 def load() -> tuple[list[Key], list[NotChecked]]:
@@ -83,7 +64,7 @@ def load() -> tuple[list[Key], list[NotChecked]]:
             continue
         note = _failure_note(family)
         cause = note.read_text(encoding="utf-8") if note.exists() else "its tokenizer is not downloaded yet"
-        why = f"{cause[0].upper()}{cause[1:]}. `wmlens keys fetch` asks for it."
+        why = f"{cause[:1].upper()}{cause[1:]}."
         absent.append(NotChecked(kind="published", name=f"Published keys for {family.family}", why=why))
     return keys, absent
 
@@ -117,6 +98,7 @@ def fetch_tokenizers(
     def fetch(family: Family) -> WmlensError | None:
         try:
             tokenizers.download(family.tokenizer)
+            tokenizers.load(family.tokenizer)  # The first load makes its tables, which takes a second or two.
         except WmlensError as error:
             write_private(_failure_note(family), error.cause.encode())
             return error

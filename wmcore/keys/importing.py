@@ -1,27 +1,14 @@
 """From the configuration that an operator has to a key."""
 
-import json
-import shlex
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from wmcore.errors import WmlensError
 from wmcore.formats.registry import FORMATS
-from wmcore.keys.key import Key, checked, parse_json, with_files_read
-from wmcore.text.tokens.locating import locate_tokenizer
-from wmcore.text.tokens.sources import model_width
-
-_SECTIONS = {
-    section: [name for name, each in FORMATS.items() if section in each.sections]
-    for format in FORMATS.values()
-    for section in format.sections
-}
-"""The entry of a larger configuration that holds the mark's, and the engines that use that name."""
-_OUTER_FIELDS = {field for format in FORMATS.values() for field in format.outer_fields}
-_COMMAND_LINES = {name: format.command_line for name, format in FORMATS.items() if format.command_line}
+from wmcore.keys.key import Key, checked, with_files_read
+from wmcore.keys.launch_files import read_launch, switches_nothing_on
+from wmcore.text.tokens.locating import is_reachable, locate_tokenizer
+from wmcore.text.tokens.sources import CONFIG, file_in, model_width
 
 
 class Ambiguous(WmlensError):
@@ -42,74 +29,40 @@ def import_key(
     format: str = "",
     folder: Path | None = None,
 ) -> Key:
-    """`content` is JSON, YAML, or a server's command line.
+    """`content` is JSON, YAML, a server's command line, or a script that holds one.
 
-    `folder` is where it lay. A model's folder supplies the tokenizer, if none is given, and the logits' width.
+    `folder` is where it lay. The tokenizer is the first of: `tokenizer`, the one that the content names, the
+    folder's, and `fallback_tokenizer`. A model's folder also supplies the logits' width.
     """
-    config, formats, model = _read(content)
-    if "format" in config and "params" in config:
-        raise WmlensError("this is a key already", "Add it with `wmlens keys add`.")
-    for section, engines in _SECTIONS.items():
-        if section in config:
-            model = model or config.get("model", "")
-            inner, formats = config[section], list(engines)
-            config = parse_json(inner) if isinstance(inner, str) else inner
-            break
-    if not isinstance(config, dict) or not config or config.keys() & _OUTER_FIELDS:
-        raise WmlensError(
-            "this configuration switches no watermark on", "Import the one that the server runs with."
-        )
-    named = [name for name, each in FORMATS.items() if config.keys() & each.own_fields]
-    params = config
+    launch = read_launch(content, folder)
+    params = launch.config
+    if not params or any(params.keys() & each.outer_fields for each in FORMATS.values()):
+        raise switches_nothing_on()
+    named = [name for name, each in FORMATS.items() if each.is_named_by(params)]
     for engine in named:
         params = with_files_read(FORMATS[engine], params, folder)
-    format = format or _only_format(params, named or [f for f in formats if not FORMATS[f].needs_own_field])
-
-    in_model = folder is not None and (folder / "config.json").exists()
-    if (
-        not tokenizer
-        and folder
-        and any((folder / file).exists() for file in ("tokenizer.json", "vocab.json"))
-    ):
-        tokenizer = str(folder.resolve())
-    if not (tokenizer := tokenizer or locate_tokenizer(str(model) or fallback_tokenizer, folder)):
-        raise WmlensError(
-            "the configuration does not say which model it is for", "Name the model's tokenizer."
-        )
-    if folder and in_model and "vocab_size" in checked(format, params).unsettled([0]):
-        params = params | {"vocab_size": model_width(folder / "config.json")}
-    return Key(name, format, tokenizer, params)
-
-
-def _read(content: str | bytes) -> tuple[dict[str, Any], list[str], str]:
-    """The configuration, the formats that it could be, and the model if a command line names one."""
-    raw = content.encode() if isinstance(content, str) else content
-    text = raw.decode(json.detect_encoding(raw), errors="replace").strip()
-    if text.startswith("{"):
-        return parse_json(text), list(FORMATS), ""
-    try:
-        if flag := next((line.flag for line in _COMMAND_LINES.values() if line.flag in text), None):
-            return _from_command(flag, shlex.split(text.replace("\\\n", " ").replace("\\\r\n", " ")))
-        config = yaml.safe_load(text)
-    except (yaml.YAMLError, ValueError, IndexError, RecursionError):
-        config = None  # Their messages quote the text, which holds the secret.
-    if not isinstance(config, dict):
-        raise WmlensError("this is not a configuration", "Give JSON, YAML or the server's command line.")
-    return config, list(FORMATS), ""
-
-
-def _from_command(flag: str, words: list[str]) -> tuple[dict[str, Any], list[str], str]:
-    words = [part for word in words for part in (word.split("=", 1) if word.startswith("--") else [word])]
-    after = dict(pairwise(words))
-    lines = {name: line for name, line in _COMMAND_LINES.items() if line.flag == flag}
-    formats = [f for f, line in lines.items() if any(line.program in word for word in words[:3])] or list(
-        lines
+    format = format or _only_format(
+        params, named or [f for f in launch.formats if not FORMATS[f].needs_own_field]
     )
-    named = [after.get(word, "-") for format in formats for word in lines[format].model_after]
-    config = after.get(flag, "")
-    if not config.startswith("{"):
-        raise WmlensError(f"{flag} names a file here", "Import that file.")
-    return parse_json(config), formats, next((model for model in named if not model.startswith("-")), "")
+    width = model_width(folder / CONFIG) if folder and not launch.model else None
+    if width and "vocab_size" in checked(format, params).unsettled([0]):
+        params = params | {"vocab_size": width}
+    return Key(name, format, tokenizer or _tokenizer(launch.model, folder, fallback_tokenizer), params)
+
+
+def _tokenizer(model: str, folder: Path | None, fallback: str) -> str:
+    if model and is_reachable(model, folder):
+        return locate_tokenizer(model, folder)
+    if folder and not model and file_in(folder):
+        return str(folder.resolve())
+    if fallback:
+        return locate_tokenizer(fallback, folder)
+    cause = (
+        f"the model {model} is not on this machine"
+        if model
+        else "the configuration does not say which model it is for"
+    )
+    raise WmlensError(cause, "Name the model's tokenizer.")
 
 
 def _only_format(params: dict[str, Any], formats: list[str]) -> str:

@@ -79,3 +79,7 @@ class Identified(Message):
     """The settings that the key left out or had wrong. None of them is secret."""
     undecided: dict[str, list[Any]]
     """Other values that fit the sample about as well."""
+    faint: bool = False
+    """There is no `key`, but it is probably right: the sample has too little of its mark to be sure."""
+    advice: str = ""
+    """What to do next, if there is no `key`."""

@@ -45,7 +45,7 @@ FAMILIES = (
     Family("Llama 3", "meta-llama/Llama-3.1-8B-Instruct", (" Web", "Pol", " shrink"),
            (128256,), (128256,), "llama-bpe", open_copy="facebook/KernelLLM"),
     Family("Llama 4", "meta-llama/Llama-4-Scout-17B-16E-Instruct", ("ài", " czy", "プロ"),
-           (201135,), (202048,), "llama4"),
+           (202048,), (202048,), "llama4"),
     Family("Qwen2.5 and 3", "Qwen/Qwen2.5-0.5B-Instruct", (" difficult", ".Not", " pec"),
            (151665, 151669), (151936, 152064), "qwen2"),
     Family("Qwen3.5", "Qwen/Qwen3.5-0.8B", (" transform", "unwrap", " mé"), (248077,), (248320,), "qwen35"),

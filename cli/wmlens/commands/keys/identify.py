@@ -16,6 +16,8 @@ from wmlens.options.key_options import write_secret
 from wmlens.render.progress import progress
 from wmlens.render.verdicts import paragraph
 
+_MOST_SHOWN = 6
+
 
 @click.command("identify")
 @click.argument("key")
@@ -24,6 +26,7 @@ from wmlens.render.verdicts import paragraph
 @click.option("--save", is_flag=True, help="Store the completed key, in the place of yours of that name.")
 @click.option("--output", type=Path, help="Write the completed key to this new file.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+@click.option("--no-helper", is_flag=True, help="Do not use the helper model.")
 @inputs.false_alarm_option
 def command(
     key: str,
@@ -32,11 +35,12 @@ def command(
     save: bool,
     output: Path | None,
     as_json: bool,
+    no_helper: bool,
     false_alarm: float,
 ) -> None:
     """Find the settings under which KEY, a file or a stored key's name, made some marked text.
 
-    Exits with 1 if the sample shows no mark.
+    Exits with 1 if the sample shows no mark, or too faint a one to be sure.
     """
     is_file = Path(key).exists() or key.endswith(".json")
     known = Key.load(key) if is_file else store.get(key)
@@ -44,7 +48,14 @@ def command(
     inputs.fetch_catalogue(retry=False)
     with progress("Trying settings") as bar:
         names = [locate_tokenizer(name, Path()) for name in more]
-        result = identify(known, texts, more_tokenizers=names, false_alarm=false_alarm, progress=bar.update)
+        result = identify(
+            known,
+            texts,
+            more_tokenizers=names,
+            false_alarm=false_alarm,
+            helper=not no_helper,
+            progress=bar.update,
+        )
     if as_json:
         shown = {name: value for name, value in vars(result).items() if name != "key"}
         click.echo(json.dumps({"found": result.key is not None, **shown}))
@@ -61,20 +72,19 @@ def command(
 
 
 def _describe(result: Identification) -> None:
-    if result.key is None:
+    figures = f"log10 p = {result.log10_p:.1f} over {result.guesses:,} guesses"
+    if result.key:
+        click.secho(f"The sample carries this key's mark ({figures}).", bold=True)
+    elif result.faint:
+        click.secho(f"The sample shows this key's mark only faintly ({figures}).", bold=True)
+    else:
         click.secho(
             f"The sample shows no mark of this key under any of {result.guesses:,} guesses.", bold=True
         )
         paragraph(f"Tokenizers tried: {', '.join(result.tokenizers)}. --tokenizer adds another.")
-        paragraph(
-            "The secret or the format may be wrong, or the sample too short or made with greedy decoding."
-        )
-        return
-    click.secho(
-        f"The sample carries this key's mark (log10 p = {result.log10_p:.1f} over {result.guesses:,} guesses).",
-        bold=True,
-    )
-    if not result.changed:
+    if result.advice:
+        paragraph(result.advice)
+    if result.key and not result.changed:
         paragraph("The key's settings are right as they stand.")
     cards = {threads: f"{threads} ({card})" for card, threads in CARDS.items()}
 
@@ -84,4 +94,6 @@ def _describe(result: Identification) -> None:
     for name, value in result.settings.items():
         paragraph(f"{name}: {named(name, value)}{' (new)' * (name in result.changed)}")
         if others := result.undecided.get(name):
-            paragraph(f"fits as well: {', '.join(named(name, other) for other in others)}", "    ", dim=True)
+            listed = ", ".join(named(name, other) for other in others[:_MOST_SHOWN])
+            more = f", and {len(others) - _MOST_SHOWN} more" * (len(others) > _MOST_SHOWN)
+            paragraph(f"fits as well: {listed}{more}", "    ", dim=True)

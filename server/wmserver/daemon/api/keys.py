@@ -82,6 +82,8 @@ async def identify_key(daemon: Daemon, request: web.Request) -> web.Response:
             guesses=found.guesses,
             changed=found.changed,
             undecided=found.undecided,
+            faint=found.faint,
+            advice=found.advice,
         )
     )
 
