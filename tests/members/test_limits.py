@@ -173,6 +173,11 @@ def test_the_allowance_is_spent_by_length_and_comes_back(served):
         served.ask(member, "word " * 200_001)
 
 
+def test_the_pause_is_the_same_each_time_and_unlike_another_question_s(served):
+    pauses = [served.answerer.pause_after(Question(Prose.of(f"{UNMARKED} {n % 20}"))) for n in range(40)]
+    assert pauses[:20] == pauses[20:] and max(pauses) - min(pauses) > 0.05
+
+
 def test_members_come_and_go(served):
     members = served.members
     token = members.add("Teacher A")

@@ -7,17 +7,21 @@ import re
 import numpy as np
 import pytest
 
+from testkit.chat import smol
 from testkit.classroom import ESSAY, PASSAGE, UNMARKED
 from testkit.corpora import random_key
+from testkit.pasted import docx_essay
 from tests.members.servers import unrelated
 from wmcore import Checker, Key, Prose, WmlensError
-from wmcore.check.member_view import question
+from wmcore.check.member_view import question, view
 from wmcore.check.member_view.noise import Noise
 from wmcore.check.member_view.question import Question
 from wmcore.check.member_view.sentences import Sentences
 from wmcore.check.member_view.view import MOST_SPANS, member_report
 from wmcore.evidence.budget import NOISE_SIGMA
+from wmcore.helper.model import Helper
 from wmcore.report import NotChecked
+from wmcore.text.documents import read_bytes
 from wmcore.text.markup import prose_of
 
 
@@ -193,3 +197,55 @@ def test_spans_index_the_markup(checker):
 )
 def test_sentences(sentences):
     assert Sentences(Prose.of(" ".join(sentences))).texts() == [text.strip() for text in sentences]
+
+
+def test_markdown_that_is_put_back_stays_out_of_the_sentences_and_moves_no_span():
+    answer = smol("tournament")[0]
+    words = answer.text.split(" ")
+    bold = " ".join(
+        f"**{word}**" if word.isalpha() and at % 50 == 25 else word for at, word in enumerate(words)
+    )
+    (document,) = read_bytes("essay.docx", docx_essay(bold, UNMARKED, f"{unrelated(0)}."))
+    asked, source = Question(document.prose), document.prose.source
+    assert "**" in asked.readings[0].text and "**" not in "".join(asked.sentences.texts())
+    start, end = source.index(" ".join(words[:4])), source.index(unrelated(0)[:40])
+    spans = member_report(Checker([answer.key], helper=False), b"secret", asked).spans
+    inside = sum(max(0, min(span.end, end) - max(span.start, start)) for span in spans)
+    assert inside > 0.6 * max(end - start, sum(span.end - span.start for span in spans))
+
+
+@pytest.fixture(scope="module")
+def helped(helper_folder):
+    return Checker([smol("tournament")[0].key], helper=Helper(helper_folder))
+
+
+def ask_helped(checker, text):
+    return member_report(checker, b"secret", Question(Prose.of(text)), helpers=checker.helpers)
+
+
+def test_the_helper_finds_more_for_a_member_too(helped):
+    openings = [" ".join(answer.text.split(" ")[:70]) for answer in smol("tournament")[:16]]
+    with_it, without = (
+        sum(bool(each(helped, text).spans) for text in openings) for each in (ask_helped, ask)
+    )
+    assert with_it >= without + 2
+
+
+def test_the_helper_s_work_does_not_show_how_near_a_text_is_to_a_mark(helped, monkeypatch):
+    read, opinion = [], Helper.opinion
+    monkeypatch.setattr(Helper, "opinion", lambda self, ids: read.append(ids.tolist()) or opinion(self, ids))
+    text = f"{UNMARKED[:600]}\n\n{smol('tournament')[0].text[:500]}"
+    other = Checker([random_key("vllm", random.Random(0))], helper=helped.helper)
+    work = []
+    for checker in helped, other:
+        assert ask_helped(checker, text).helper == "used"
+        work.append(sorted(read))
+        read.clear()
+    assert work[0] == work[1] != []
+
+
+def test_a_text_that_is_too_long_for_the_helper_says_so(helped, monkeypatch):
+    monkeypatch.setattr(view, "MOST_HELPED", 100)
+    report = ask_helped(helped, UNMARKED)
+    assert (report.verdict, report.helper) == ("not_found", "absent")
+    assert "Faint passages" in [note.name for note in report.not_checked]

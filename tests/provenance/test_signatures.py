@@ -316,7 +316,7 @@ def test_without_the_extra_a_signed_file_says_so(name, publisher, monkeypatch):
     store = sidecar_for(name, FILES[name], signer=publisher)
     monkeypatch.setitem(sys.modules, "c2pa", None)
     for signature in (of_file(name, signed), of_file(name, FILES[name], store)):
-        assert (signature.state, ".[c2pa]" in signature.detail) == ("unchecked", True)
+        assert (signature.state, "`c2pa` extra" in signature.detail) == ("unchecked", True)
     assert of_file(name, FILES[name]).state == "unsigned"
     with pytest.raises(WmlensError, match="not installed"):
         sign_text(TEXT, signer=publisher)

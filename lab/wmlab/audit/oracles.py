@@ -27,7 +27,7 @@ def _plain(checker: Checker) -> Oracle:
 
 
 def _noise_alone(checker: Checker) -> Oracle:
-    return lambda text: member_report(checker, b"audit", Question(Prose.of(text)))
+    return lambda text: member_report(checker, b"audit", Question(Prose.of(text)), helpers=checker.helpers)
 
 
 def _shared(checker: Checker) -> Oracle:

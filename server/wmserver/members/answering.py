@@ -34,7 +34,9 @@ class Answerer:
         refuse_if_too_much(len(question.prose.text) + len(question.ignore))
         traces = Traces.of(member.salt, question)
         self._limits.admit(member, traces)
-        report = member_report(checker, self._secret, question, source=source, progress=progress)
+        report = member_report(
+            checker, self._secret, question, helpers=checker.helpers, source=source, progress=progress
+        )
         if report.spans:
             watched = [
                 sketch_of(phrases_of(member.salt, text)) for text in _near_a_threshold(report, question)

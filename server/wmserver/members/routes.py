@@ -43,7 +43,7 @@ async def membership(daemon: Daemon, request: web.Request) -> web.Response:
 
 
 def _name_only(key: Key) -> KeySummary:
-    return KeySummary(name=key.name, format="", tokenizer="", published=key.published)
+    return KeySummary(name=key.name, format="", tokenizer="", published=key.published, retired=key.retired)
 
 
 async def openapi(daemon: Daemon, request: web.Request) -> web.Response:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from wmcore.check.member_view.ignored import Ignored, ignored
+from wmcore.check.member_view.ignored import TextToIgnore, prepared
 from wmcore.check.member_view.noise import Noise
 from wmcore.check.member_view.sentences import Sentences
 from wmcore.errors import WmlensError
@@ -44,8 +44,8 @@ class Question:
         return readings(self.trimmed)
 
     @cached_property
-    def ignored(self) -> Ignored:
-        return ignored(self.ignore)
+    def ignored(self) -> TextToIgnore:
+        return prepared(self.ignore)
 
     @cached_property
     def sentences(self) -> Sentences:

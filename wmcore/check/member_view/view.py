@@ -6,6 +6,7 @@ that is not named here keeps its default, and so tells nothing.
 """
 
 import math
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from functools import cache, partial
 
@@ -13,7 +14,6 @@ import numpy as np
 
 from wmcore.check.keyring import Keyring
 from wmcore.check.member_view.edges import Edges
-from wmcore.check.member_view.ignored import distinct_windows
 from wmcore.check.member_view.noise import Noise
 from wmcore.check.member_view.question import Question
 from wmcore.check.reporting import report_of
@@ -23,9 +23,12 @@ from wmcore.check.spans import joined_spans
 from wmcore.check.trials import Trial
 from wmcore.evidence.budget import LOG_NOISE_PRICE, NOISE_SIGMA, Budget
 from wmcore.evidence.finding import Finding
+from wmcore.evidence.pivots import PivotTest
 from wmcore.evidence.spelled_signature import SpelledSignatureTest
-from wmcore.formats.scheme import Scheme
+from wmcore.formats.scheme import Scheme, windows_of
+from wmcore.helper.model import Helper
 from wmcore.report import KeyResult, NotChecked, Report, Span, log10_within
+from wmcore.rng.digest import digest
 from wmcore.text.prose import Prose
 from wmcore.text.quotes import Quotations
 from wmcore.text.tokens.encoding import Tokenizer
@@ -36,7 +39,15 @@ STRONGEST = -12.0
 _GRADES = (STRONGEST, -9.0, -7.0)
 MOST_SPANS = 10
 """Each span answers a question of its own, and one text can hold thousands."""
+MOST_HELPED = 100_000
+"""Characters. The helper model would take minutes over a longer text."""
 
+_TOO_LONG_TO_HELP = NotChecked(
+    kind="content",
+    on_purpose=True,
+    name="Faint passages",
+    why=f"A shared server's helper model reads at most {MOST_HELPED:,} characters. Check this text in parts.",
+)
 _MORE_SPANS = NotChecked(
     kind="content",
     on_purpose=True,
@@ -55,24 +66,38 @@ def member_report(
     secret: bytes,
     question: Question,
     *,
+    helpers: Mapping[str, Helper] | None = None,
     source: str = "",
     progress: Progress = lambda _: None,
 ) -> Report:
-    """The helper model is never run: how long it took would show which texts were nearly found."""
+    """`helpers` has a helper model for each key's name. They read the whole text or none of it: if they read only
+    what was nearly found, as they do for the key's holder, the time would show which texts those are."""
+    too_long = bool(helpers) and len(question.prose.text) > MOST_HELPED
+    helpers = {} if too_long else helpers or {}
     noise = question.noise(secret)
     threshold = min(question.rate * noise.leeway, 0.5)
     findings = run_trials(
-        keyring.shares, question.trimmed, threshold, ignore=question.ignore, progress=progress
+        keyring.shares,
+        question.trimmed,
+        threshold,
+        ignore=question.ignore,
+        helper=helpers,
+        thorough=True,
+        progress=progress,
     )
     plain_keys, plain_spans = results_of(findings, keyring, question.prose.source, threshold)
     grading = _Grading(log10_within(question.rate), math.log10(noise.leeway))
-    keys = _keys(keyring, question, plain_keys, bool(plain_spans), grading)
+    keys = _keys(keyring, question, plain_keys, bool(plain_spans), grading, helpers)
     standing = _standing(plain_spans, noise, grading)
     spans = _merged(_in_sentences(standing, findings, question, noise), question.prose)
     shown = sorted(spans, key=lambda span: (span.log10_p, span.start))[:MOST_SPANS]
     notes = without_reasons(settings_not_tried(findings, keyring) + keyring.not_checked)
     notes = [_MORE_SPANS] * (len(spans) > MOST_SPANS) + [NO_OWN_KEY] * lacks_own_key(keyring) + notes
-    return report_of(question.trimmed, keys, shown, notes, source=source, false_alarm=question.rate)
+    notes += [_TOO_LONG_TO_HELP] * too_long
+    helper = "used" if helpers else "absent"
+    return report_of(
+        question.trimmed, keys, shown, notes, source=source, false_alarm=question.rate, helper=helper
+    )
 
 
 def lacks_own_key(keyring: Keyring) -> bool:
@@ -95,7 +120,12 @@ class _Grading:
 
 
 def _keys(
-    keyring: Keyring, question: Question, plain: list[KeyResult], any_found: bool, grading: _Grading
+    keyring: Keyring,
+    question: Question,
+    plain: list[KeyResult],
+    any_found: bool,
+    grading: _Grading,
+    helped: Container[str],
 ) -> list[KeyResult]:
     """The plain report's order, and its counts of tokens, depend on the key or on the noise."""
     trials = {trial.key.name: trial for trial in reversed(keyring.shares)}
@@ -104,7 +134,8 @@ def _keys(
     for key in plain:
         trial, found = trials[key.name], any_found and grading.passes(key.log10_p)
         budget = Budget(math.log(question.rate) - LOG_NOISE_PRICE, keyring.shares[trial])
-        scheme = trial.test.scheme
+        test, scheme = trial.test, trial.test.scheme
+        is_helped = key.name in helped
         keys.append(
             KeyResult(
                 name=key.name,
@@ -112,7 +143,9 @@ def _keys(
                 tokens_scored=tokens_in(
                     trial.tokenizer, scheme.context if isinstance(scheme, Scheme) else None
                 ),
-                tokens_needed=trial.test.tokens_needed(budget),
+                tokens_needed=test.tokens_needed(budget, helped=is_helped)
+                if isinstance(test, PivotTest)
+                else test.tokens_needed(budget),
                 own=key.own,
                 published=key.published,
                 may_be_forged=found and key.may_be_forged,
@@ -124,11 +157,11 @@ def _keys(
 
 def _tokens_in(question: Question, tokenizer: Tokenizer | Letters, context: int | None) -> int:
     """Distinct windows of tokens. Distinct pivots would show which windows the key hashes alike."""
-    text = question.readings[0].text
+    ids = tokenizer.encode(question.readings[0].text).ids
     if context is None:
-        return len(tokenizer.encode(text).ids)
-    own, ignored = distinct_windows(text, tokenizer, context), question.ignored.windows(tokenizer, context)
-    return len(np.setdiff1d(own, ignored, assume_unique=True))
+        return len(ids)
+    windows = np.unique(digest(windows_of(ids, context)[context:].copy()))
+    return int(np.sum(~question.ignored.tokens(tokenizer).holds(windows, context)))
 
 
 def _standing(spans: list[Span], noise: Noise, grading: _Grading) -> list[Span]:

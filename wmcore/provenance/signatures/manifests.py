@@ -63,7 +63,8 @@ def _library() -> ModuleType:
         import c2pa
     except ImportError:
         raise WmlensError(
-            "C2PA support is not installed", 'In the project\'s folder, run `pip install ".[c2pa]"`.'
+            "C2PA support is not installed",
+            "Install Watermark Lens again with the `c2pa` extra, as its README shows.",
         ) from None
     library: ModuleType = c2pa
     return library
