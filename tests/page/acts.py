@@ -2,6 +2,8 @@
 
 from playwright.sync_api import expect
 
+from testkit.daemon import wait_for
+
 expect.set_options(timeout=30_000)
 
 
@@ -44,3 +46,40 @@ def saved(page, button):
     with page.expect_download() as download:
         press(page, button)
     return download.value.path().read_text(encoding="utf-8-sig")
+
+
+def drop(page, target, *paths):
+    """Drags files from the desktop onto an element."""
+    target.scroll_into_view_if_needed()
+    box, mouse = target.bounding_box(), page.context.new_cdp_session(page)
+    data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
+    for step in ("dragEnter", "dragOver", "drop"):
+        mouse.send(
+            "Input.dispatchDragEvent", {"type": step, "x": box["x"] + 5, "y": box["y"] + 5, "data": data}
+        )
+
+
+def ignore(page, text):
+    page.locator(".ignore").evaluate("box => box.open = true")
+    page.get_by_label("Text to ignore").fill(text)
+
+
+def come_back(page):
+    """As when she has been in another window."""
+    page.evaluate("dispatchEvent(new Event('focus'))")
+
+
+def outcomes(page):
+    return page.locator("tbody .outcome")
+
+
+def kept(page):
+    """Waits until the page would let her leave without asking."""
+    asks = "() => !dispatchEvent(new Event('beforeunload', {cancelable: true}))"
+    wait_for(lambda: not page.evaluate(asks))
+
+
+def open_page(page, url):
+    page.goto(url)
+    page.get_by_text("What can be checked").wait_for()
+    return page

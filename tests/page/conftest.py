@@ -2,6 +2,7 @@ import pytest
 
 from testkit.browser import chromium
 from testkit.daemon import home_with_keys, serving
+from tests.page.acts import open_page
 
 
 @pytest.fixture(scope="session")
@@ -18,10 +19,14 @@ def browser():
 
 @pytest.fixture
 def blank(browser):
-    """A tab that says yes to dialogs. A script error or a breach of the page's policy fails the test."""
+    """A tab that says yes to dialogs, unless a test sets `context.on_dialog`.
+
+    A script error or a breach of the page's policy fails the test.
+    """
     context = browser.new_context(viewport={"width": 1280, "height": 800})
     page, errors = context.new_page(), []
-    page.on("dialog", lambda dialog: dialog.accept())
+    context.on_dialog = lambda dialog: dialog.accept()
+    page.on("dialog", lambda dialog: context.on_dialog(dialog))
     page.on("filechooser", lambda _: None)  # Interception starts late, and would miss a quick key press.
     page.on("pageerror", errors.append)
     page.on("console", lambda line: "Content Security Policy" in line.text and errors.append(line.text))
@@ -32,6 +37,4 @@ def blank(browser):
 
 @pytest.fixture
 def page(blank, daemon):
-    blank.goto(daemon.page_url())
-    blank.get_by_text("What can be checked").wait_for()
-    return blank
+    return open_page(blank, daemon.page_url())

@@ -1,14 +1,16 @@
 import csv
 import io
 import json
+import re
 
 import psutil
+import pytest
 from playwright.sync_api import expect
 
 from testkit.classroom import ESSAY, PASSAGE, UNMARKED, submissions_zip
-from testkit.copies import docx_in_short_runs, indented_html
+from testkit.copies import docx_in_short_runs, indented_html, zipped
 from testkit.daemon import wait_for
-from tests.page.acts import choose, finished, follow, paste, press, saved
+from tests.page.acts import choose, drop, finished, follow, ignore, outcomes, paste, press, saved
 
 MARKUP = '<img src=x onerror="document.title=`ran`"><b id=injected>'
 
@@ -29,6 +31,71 @@ def test_a_zip_becomes_a_table_and_ignoring_the_shared_passage_clears_the_class(
     expect(page.get_by_text("p-value of the whole result")).to_be_hidden()
     press(page, "Ignore the shared words and check again (passage 1)")
     assert "Mark found" not in [row[1] for row in finished(page)]
+
+
+def test_shared_words_leave_a_row_shaded_and_what_follows_a_copied_prompt_stands_out(page):
+    prompt, own = PASSAGE[: (cut := PASSAGE.index("By being able"))], PASSAGE[cut:]
+    choose(page, "Choose files", {"a.txt": ESSAY, "b.txt": prompt})
+    assert "Partly shared" in (notes := finished(page)[0][2]) and "that nobody else has" in notes
+    expect(page.locator("tr.unexplained a").first).to_have_text("a")
+    follow(page, "a")
+    expect(page.locator("mark:not([data-shared])")).to_have_text(own)
+
+    follow(page, "All results")
+    choose(page, "Add files", {"c.txt": ESSAY})
+    expect(page.locator("tr.unexplained", has_text="Shared with").locator("a")).to_contain_text(["a", "c"])
+    expect(page.locator(".summary")).to_contain_text("asking the same chatbot the same thing")
+
+
+def test_a_later_download_leaves_one_row_an_essay_and_a_removed_row_stays_away(page):
+    def download(texts):
+        return zipped({f"Participant_{id}_assignsubmission_file/e.txt": text for id, text in texts.items()})
+
+    name = "ENG_101_2026_S1-Essay 1-4567"
+    choose(page, "Choose files", {f"{name}.zip": download({1: ESSAY, 2: "To follow."})})
+    finished(page)
+    choose(page, "Add files", {f"{name} (1).zip": download({1: ESSAY, 2: UNMARKED, 3: "To follow."})})
+    expect(page.locator(".summary")).to_contain_text("brought 2 essays again")
+    rows = finished(page)
+    assert [row[0] for row in rows] == [f"Participant {id}" for id in (1, 2, 3)]
+    assert [row[1] for row in rows] == ["Mark found", "No mark found", "Too short"]
+    assert "hared" not in rows[0][2]
+
+    press(page, "Remove Participant 2")
+    ignore(page, PASSAGE)
+    press(page, "Check again")
+    expect(outcomes(page)).to_have_text(["No mark found", "Too short"])
+
+
+@pytest.mark.parametrize(
+    ("files", "names"),
+    [
+        (["2026-27 - Year 10 - Hamlet/Student A.txt", "2026-27 - Year 10 - Hamlet/Student B.txt"], "AB"),
+        (["LATE_anon_A_567890_e.txt", "anon_B_567891_e.txt"], "AB"),
+        ([f"Essay_{first}_pupil_attempt_2026-11-03-21-15-09_e.txt" for first in "AB"], "AB"),
+        (["Student A/Fate.txt", "Student A/notes.txt", "Student B/Ghosts.txt", "Student B/plan.txt"], "AABB"),
+    ],
+)
+def test_each_way_of_naming_files_tells_the_students_apart(page, files, names):
+    choose(page, "Choose files", {"class.zip": zipped(dict.fromkeys(files, PASSAGE))})
+    rows = finished(page)
+    assert "".join(re.fullmatch(r"(?:Student |anon )?(.)(?:_pupil)?", row[0])[1] for row in rows) == names
+    assert all("Shared with 1 other" in row[2] for row in rows)
+
+
+def test_a_file_dropped_on_the_ignore_box_is_ignored_and_its_copy_is_not_too_short(page, tmp_path):
+    (prompt := tmp_path / "prompt.docx").write_bytes(docx_in_short_runs(PASSAGE))
+    drop(page, page.locator(".ignore"), prompt)
+    expect(page.get_by_label("Text to ignore")).to_have_value(PASSAGE)
+    choose(page, "Choose files", {"a.txt": ESSAY, "b.txt": PASSAGE})
+    assert [row[1] for row in finished(page)] == ["No mark found", "All ignored"]
+
+
+def test_clear_in_the_middle_of_a_check_leaves_nothing(page):
+    page.route("**/v1/check/files", lambda _: None)
+    choose(page, "Choose files", {"a.txt": ESSAY, "b.txt": ESSAY})
+    press(page, "Clear")
+    expect(page.get_by_role("link", name="Results")).to_be_hidden()
 
 
 def test_the_prompt_can_be_ignored_from_its_file(page):
@@ -52,10 +119,7 @@ def test_a_dropped_folder_is_walked_and_more_files_join_the_class(page, tmp_path
     }.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
-    mouse = page.context.new_cdp_session(page)
-    dragged = {"x": 300, "y": 300, "data": {"items": [], "files": [str(tmp_path)], "dragOperationsMask": 1}}
-    for step in ("dragEnter", "dragOver", "drop"):
-        mouse.send("Input.dispatchDragEvent", {"type": step, **dragged})
+    drop(page, page.locator(".drop-zone"), tmp_path)
     assert [row[:2] for row in finished(page)] == [
         ["Student A", "Mark found"],
         ["Student B", "No mark found"],

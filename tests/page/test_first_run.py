@@ -39,12 +39,15 @@ def test_the_first_view_states_its_limits_and_offers_a_sample_all_from_the_daemo
 def test_a_key_file_is_added_used_and_removed(page):
     page.get_by_label("Or paste a text").fill(ESSAY)
     press(page, "Check this text")
-    expect(page.get_by_role("alert")).to_contain_text("no key")
+    expect(page.get_by_role("alert")).to_contain_text("no key to check with. Add one with “Add a key”")
     follow(page, "Keys")
+    page.get_by_label("Model", exact=True).fill("left/over")
     choose(page, "Choose its file", {"key.json": json.dumps(KEY).encode("utf-16")})
-    expect(page.get_by_label("The key", exact=True)).not_to_be_empty()
+    expect(page.locator(".chosen")).to_have_text("key.json")
+    expect(page.locator("#key-content")).to_have_value("")
     press(page, "Add key")
-    expect(page.get_by_text("Added “example-tutor”")).to_be_visible()
+    expect(page.get_by_text("Added “example-tutor”")).to_be_in_viewport(ratio=1)
+    expect(page.locator(".key-list")).to_contain_text(KEY["tokenizer"])
     expect(page.get_by_label("The key", exact=True)).to_be_empty()
     follow(page, "Check")
     expect(page.get_by_label("Or paste a text")).to_have_value(ESSAY)
@@ -81,6 +84,35 @@ def test_a_key_is_identified_from_a_sample(page, daemon):
     press(page, "Identify and save")
     expect(page.get_by_text(f"Saved it with ngram_len = {KEY['params']['ngram_len']}")).to_be_visible()
     assert daemon.check(ESSAY)["verdict"] == "found"
+
+
+def test_identify_leaves_a_stored_key_as_it_is(page, daemon):
+    another_models = json.dumps(KEY | {"params": KEY["params"] | {"ngram_len": 3}})
+    daemon.call("POST", "/v1/keys", {"content": another_models})
+    before = (path := next(daemon.home.glob("keys/*.json"))).read_bytes()
+    follow(page, "Keys")
+    press(page, "Identify example-tutor")
+    page.get_by_label("Text that this model wrote").fill(PASSAGE)
+    press(page, "Identify and save")
+    expect(page.get_by_text("It is a second key")).to_be_visible()
+    expect(page.locator(".key-list li")).to_have_count(2)
+    assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("name", ["..", "W" * 100])
+def test_a_key_of_any_name_fits_and_can_be_replaced_and_removed(page, daemon, name):
+    wrong = KEY | {"name": name, "params": KEY["params"] | {"ngram_len": 3}}
+    daemon.call("POST", "/v1/keys", {"content": json.dumps(wrong)})
+    follow(page, "Keys")
+    choose(page, "Choose its file", {"key.json": json.dumps(KEY | {"name": name})})
+    press(page, "Add key")
+    press(page, "Replace it")
+    expect(page.get_by_text("Added “")).to_be_visible()
+    assert daemon.check(ESSAY)["verdict"] == "found"
+    fits = "all => all.every(each => each.scrollWidth <= each.clientWidth)"
+    assert page.locator("html, .card, .notice").evaluate_all(fits)
+    press(page, f"Remove {name}")
+    expect(page.get_by_text("You have not added a key yet.")).to_be_visible()
 
 
 def test_a_reload_stays_signed_in_but_a_used_link_does_not(blank, daemon):
