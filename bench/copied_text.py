@@ -1,179 +1,88 @@
-"""How much evidence survives copying, and whether spans stay on the marked characters."""
+"""How much evidence survives copying: of plain continuations, and of chat answers whose Markdown was rendered."""
 
 import argparse
 import re
 import shutil
-import subprocess
 import sys
 import time
-from collections.abc import Callable
-from statistics import mean, quantiles
-from typing import NamedTuple
-from unittest.mock import patch
 
-from testkit import copies, corpora
+from testkit import corpora
+from testkit.evidence_kept import (
+    COPIES,
+    RENDERINGS,
+    Copy,
+    evidence,
+    markdown_answers,
+    measure,
+    read,
+    uncleaned,
+)
 from wmcore import Checker
-from wmcore.report import Failure, Report
-from wmcore.text.documents import read_bytes
-from wmcore.text.prose import Prose
 from wmcore.text.readings import readings
 
-# Digits survive every copy, so these show where the passage lies without trusting the map under test.
-BEFORE, AFTER = "73190", "73191"
 
-
-class Copy(NamedTuple):
-    label: str
-    suffix: str
-    make: Callable[[list[str]], list[bytes]]
-    needs: str = ""
-
-
-class Figures(NamedTuple):
-    kept: float
-    worst_tenth: float
-    kept_uncleaned: float
-    found: int
-    overlap: float
-    readings: float
-
-
-def _as_text(change: Callable[[str], str], encoding: str = "utf-8") -> Callable[[list[str]], list[bytes]]:
-    return lambda texts: [change(text).encode(encoding, "replace") for text in texts]
-
-
-def _all_at_once(text: str) -> str:
-    changed = copies.typeset(copies.wrapped(copies.curled(text)))
-    return copies.with_cyrillic(copies.with_zero_width_spaces(changed))
-
-
-def _pasted_from_pdf(texts: list[str]) -> list[bytes]:
-    command = ["pdftotext", "-raw", "-", "-"]
-    pdfs = copies.printed_by_chromium(texts, "@page { margin: 0 } main { margin: 2cm }")
-    return [subprocess.run(command, input=pdf, check=True, capture_output=True).stdout for pdf in pdfs]
-
-
-def _by_libreoffice(suffix: str, how: str = "") -> Copy:
-    label = f"{suffix.upper()} from LibreOffice{how}"
-    return Copy(label, suffix, lambda texts: copies.saved_by_libreoffice(texts, suffix), "soffice")
-
-
-COPIES = [
-    Copy("clean", "txt", _as_text(str)),
-    Copy("wrapped at 60 columns, CRLF", "txt", _as_text(copies.wrapped)),
-    Copy("curly quotes", "txt", _as_text(copies.curled)),
-    Copy("ligatures, decomposed accents, non-breaking spaces", "txt", _as_text(copies.typeset)),
-    Copy('a zero-width space after each "e"', "txt", _as_text(copies.with_zero_width_spaces)),
-    Copy("Cyrillic look-alikes", "txt", _as_text(copies.with_cyrillic)),
-    Copy("the five above at once", "txt", _as_text(_all_at_once)),
-    Copy("UTF-16", "txt", _as_text(str, "utf-16")),
-    Copy("Windows-1252", "txt", _as_text(str, "cp1252")),
-    Copy("indented HTML", "html", _as_text(copies.indented_html)),
-    Copy("LaTeX", "tex", _as_text(copies.latex)),
-    Copy("DOCX, runs broken inside words", "docx", lambda texts: list(map(copies.docx_in_short_runs, texts))),
-    Copy("PDF from Chromium", "pdf", copies.printed_by_chromium, "chromium"),
-    Copy(
-        "PDF from Chromium, two columns",
-        "pdf",
-        lambda texts: copies.printed_by_chromium(texts, "main { columns: 2; line-height: 2 }"),
-        "chromium",
-    ),
-    Copy(
-        "PDF from Chromium, narrow and justified",
-        "pdf",
-        lambda texts: copies.printed_by_chromium(
-            texts, "main { width: 7cm; text-align: justify } p { margin: 0; text-indent: 2em }"
-        ),
-        "chromium",
-    ),
-    Copy("text pasted from a PDF", "txt", _pasted_from_pdf, "pdftotext"),
-    _by_libreoffice("pdf", ", justified and hyphenated"),
-    *map(_by_libreoffice, ("docx", "odt", "rtf")),
-]
-
-
-def _read(suffix: str, data: bytes) -> Prose:
-    (document,) = read_bytes(f"copy.{suffix}", data)
-    if isinstance(document, Failure):
-        raise RuntimeError(document.error)
-    return document.prose
-
-
-def uncleaned(checker: Checker, texts: list[str]) -> list[Report]:
-    with patch("wmcore.check.running.readings", lambda prose: [prose]):
-        return [checker.check(text) for text in texts]
-
-
-def _overlap(prose: Prose, report: Report) -> float:
-    """Intersection over union of the spans and the marked passage, in characters of the source."""
-    truth = set(range(prose.source.index(BEFORE) + len(BEFORE), prose.source.index(AFTER)))
-    shown = {at for span in report.spans for at in range(span.start, span.end)}
-    return len(truth & shown) / len(truth | shown)
-
-
-def _in_essays(marked: list[str]) -> list[str]:
-    sentences = (re.split(r"(?<=\.) ", text) for text in corpora.texts("human-news"))
-    hosts = [(" ".join(each[:8]), " ".join(each[8:16])) for each in sentences if len(each) >= 16]
-    return [
-        f"{opening} {BEFORE}\n\n{text.strip()}\n\n{AFTER} {close}"
-        for text, (opening, close) in zip(marked, hosts, strict=False)
-    ]
-
-
-def measure(copy: Copy, checker: Checker, marked: list[str], reference: list[Report]) -> Figures:
-    """`reference` holds the reports on the marked texts as they were written."""
-    proses = [_read(copy.suffix, data) for data in copy.make(marked + _in_essays(marked[:100]))]
-    alone, embedded = proses[: len(marked)], proses[len(marked) :]
-    reports = [checker.check(prose) for prose in alone]
-    total = sum(report.log10_p for report in reference)
-    pairs = zip(reports, reference, strict=True)
-    each = [got.log10_p / was.log10_p for got, was in pairs if was.verdict == "found"]
-    plain = uncleaned(checker, [prose.source for prose in alone])
-    return Figures(
-        kept=sum(report.log10_p for report in reports) / total,
-        worst_tenth=quantiles(each, n=10)[0],
-        kept_uncleaned=sum(report.log10_p for report in plain) / total,
-        found=sum(report.verdict == "found" for report in reports),
-        overlap=mean(_overlap(prose, checker.check(prose)) for prose in embedded),
-        readings=mean(len(readings(prose)) for prose in alone),
-    )
-
-
-def _milliseconds(copy: Copy, text: str) -> str:
-    (data,) = copy.make([text])
-    started = time.process_time()
-    prose = _read(copy.suffix, data)
-    read = time.process_time()
-    readings(prose)
-    return f"| {copy.label} | {(read - started) * 1e3:.0f} | {(time.process_time() - read) * 1e3:.0f} |"
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--texts", type=int, default=500, help="how many marked texts to copy")
-    parser.add_argument("--only", default="", help="a pattern for the labels of the copies to make")
-    options = parser.parse_args()
-    chosen = [copy for copy in COPIES if re.search(options.only, copy.label)]
+def _chosen(copies: list[Copy], pattern: str) -> list[Copy]:
+    chosen = [copy for copy in copies if re.search(pattern, copy.label)]
     for copy in [copy for copy in chosen if copy.needs and not shutil.which(copy.needs)]:
         print(f"Left out, because {copy.needs} is not installed: {copy.label}", file=sys.stderr)
         chosen.remove(copy)
+    return chosen
 
-    marked = corpora.texts("opt-synthid")[: options.texts]
+
+def chat_answers(copies: list[Copy], count: int) -> None:
+    answers, checker = markdown_answers()[:count], Checker([corpora.real_key("qwen-chat")], helper=False)
+    total = evidence(map(checker.check, answers))
+    print(f"| {len(answers)} chat answers as | evidence kept | from the visible text alone |\n|---|---|---|")
+    for copy in copies:
+        proses = [read(copy.suffix, data) for data in copy.make(answers)]
+        restored, visible = map(checker.check, proses), uncleaned(checker, [prose.text for prose in proses])
+        print(
+            f"| {copy.label} | {evidence(restored) / total:.1%} | {evidence(visible) / total:.0%} |",
+            flush=True,
+        )
+
+
+def continuations(copies: list[Copy], count: int) -> None:
+    marked = corpora.texts("opt-synthid")[:count]
     checker = Checker([corpora.real_key("opt-synthid")], helper=False)
     reference = uncleaned(checker, marked)
     print(f"| copy | evidence kept | worst tenth | if left as it is | found of {len(marked)} |", end="")
     print(" span overlap | readings |\n|---|---|---|---|---|---|---|")
-    for copy in chosen:
+    for copy in copies:
         figures = measure(copy, checker, marked, reference)
         print(
             "| {} | {:.1%} | {:.0%} | {:.0%} | {} | {:.2f} | {:.1f} |".format(copy.label, *figures),
             flush=True,
         )
 
+
+def speed(copies: list[Copy]) -> None:
     long_text = "\n\n".join(corpora.texts("human-news"))[:600_000]
-    print("\n| 600,000 characters | reading, ms | cleaning, ms |\n|---|---|---|")
-    for copy in chosen:
-        print(_milliseconds(copy, long_text), flush=True)
+    print("| 600,000 characters | reading, ms | cleaning, ms |\n|---|---|---|")
+    for copy in copies:
+        (data,) = copy.make([long_text])
+        started = time.process_time()
+        prose = read(copy.suffix, data)
+        was_read = time.process_time()
+        readings(prose)
+        reading, cleaning = was_read - started, time.process_time() - was_read
+        print(f"| {copy.label} | {reading * 1e3:.0f} | {cleaning * 1e3:.0f} |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "table", nargs="?", choices=["chat", "continuations", "speed"], help="print only this one"
+    )
+    parser.add_argument("--texts", type=int, default=500, help="how many marked texts to copy")
+    parser.add_argument("--only", default="", help="a pattern for the labels of the copies to make")
+    options = parser.parse_args()
+    if options.table in (None, "chat"):
+        chat_answers(_chosen(RENDERINGS, options.only), options.texts)
+    if options.table in (None, "continuations"):
+        continuations(_chosen(COPIES, options.only), options.texts)
+    if options.table in (None, "speed"):
+        speed(_chosen(COPIES, options.only))
 
 
 if __name__ == "__main__":

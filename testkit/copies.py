@@ -124,13 +124,18 @@ def print_page(html: str) -> bytes:
 
 def saved_by_libreoffice(texts: list[str], suffix: str) -> list[bytes]:
     """Set like a book: justified, hyphenated, with first lines indented and no space between paragraphs."""
+    return converted_by_libreoffice(list(map(_flat_odt, texts)), "fodt", suffix)
+
+
+def converted_by_libreoffice(documents: list[str], old_suffix: str, suffix: str) -> list[bytes]:
     with tempfile.TemporaryDirectory() as folder:
-        sources = [Path(folder, f"{number}.fodt") for number in range(len(texts))]
-        for source, text in zip(sources, texts, strict=True):
-            source.write_text(_flat_odt(text), "utf-8")
+        sources = [Path(folder, f"{number}.{old_suffix}") for number in range(len(documents))]
+        for source, document in zip(sources, documents, strict=True):
+            source.write_text(document, "utf-8")
         convert = [
             "soffice",
             f"-env:UserInstallation={Path(folder, 'profile').as_uri()}",
+            *["--infilter=HTML (StarWriter)"] * (old_suffix == "html"),
             "--convert-to",
             suffix,
         ]

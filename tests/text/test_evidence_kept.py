@@ -2,8 +2,8 @@
 
 import pytest
 
-from bench.copied_text import COPIES, measure, uncleaned
 from testkit import corpora
+from testkit.evidence_kept import COPIES, RENDERINGS, evidence, markdown_answers, measure, read, uncleaned
 from wmcore import Checker, Key
 
 PROMISED = [copy for copy in COPIES if not copy.needs or copy.label == "PDF from Chromium"]
@@ -23,3 +23,9 @@ def test_a_copy_keeps_its_evidence_and_its_spans(copy, marked):
     figures = measure(copy, *marked)
     assert figures.kept >= (0.995 if copy.label == "clean" else 0.9)
     assert figures.overlap >= 0.75
+
+
+def test_a_docx_keeps_the_evidence_of_the_raw_markdown(real):
+    checker, answers = Checker([real / "qwen-chat.key.json"], helper=False), markdown_answers()
+    proses = [read("docx", data) for data in RENDERINGS[0].make(answers)]
+    assert evidence(map(checker.check, proses)) >= 0.95 * evidence(map(checker.check, answers))

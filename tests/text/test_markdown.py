@@ -65,6 +65,7 @@ def test_libreoffices_own_styles(suffix):
         ('<style>.c1{font-weight:700}</style><p>a <span class="c0 c1">b </span>c', "a **b** c"),
         ('<b style="font-weight:normal"><p>a <span style="font-style:italic">b</span></p></b>', "a *b*"),
         ("<ol start=4><li><b>a</b>: x<li value=9><b>b</b>: y</ol>", "4. **a**: x\n9. **b**: y"),
+        ("<p><b>A:</b> shut.\n<b>B:</b> open.", "**A:** shut.\n**B:** open."),
         ("<h2><b>a</b></h2><hr><blockquote>b</blockquote>", "## a\n\n---\n\n> b"),
         ('<pre><code class="language-c">a  <b>b</b></code></pre>', "```c\na  b\n```"),
         ("<p>a <b><i>b</i></b> <b><code>c</code></b>", "a ***b* `c`**"),

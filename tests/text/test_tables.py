@@ -33,6 +33,7 @@ TABLES = {
     "a.jsonl": LINES,
     "a.jsonl.gz": gzip.compress(LINES),
     "lines.json": LINES,
+    "array.jsonl": json.dumps(ROWS, indent=1).encode(),
     "a.json": json.dumps([row | {"score": float("nan")} for row in ROWS], indent=2).encode("utf-8-sig"),
     "wrapped.json": json.dumps({"version": 2, "train": ROWS[:2], "test": ROWS[2:]}).encode(),
     "a.csv": as_csv().encode("utf-8-sig"),
@@ -132,3 +133,8 @@ def test_memory_does_not_grow_with_the_rows(name, tmp_path):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert (count, peak < len(content) / 2) == (len(rows), True)
+
+
+def test_a_cell_that_says_text_is_no_header():
+    table = as_csv([{"kind": "text", "body": text} for text in TEXTS])
+    assert [text for _, text in outcomes(read("a.csv", table.encode()))] == TEXTS

@@ -17,4 +17,6 @@ class Place(NamedTuple):
     """Such as `slide 3`, `comments` or the name of a chapter's file."""
 
     def __str__(self) -> str:
-        return ", ".join(filter(None, (self.page and f"page {self.page}", self.part, self.sender, self.time)))
+        return ", ".join(
+            filter(None, (f"page {self.page}" if self.page else "", self.part, self.sender, self.time))
+        )

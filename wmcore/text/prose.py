@@ -153,5 +153,6 @@ class Prose:
 
     def with_styles(self, styles: Iterable[Style]) -> Self:
         """Adds styles that index `text`."""
-        moved = (Style(*self.to_source(style.start, style.end), *style[2:]) for style in styles)
+        placed = ((style, self.to_source(style.start, style.end)) for style in styles)
+        moved = (style._replace(start=start, end=end) for style, (start, end) in placed)
         return replace(self, styles=(*self.styles, *moved))

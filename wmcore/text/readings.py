@@ -43,12 +43,14 @@ def _rejoined(cleaned: Prose) -> Prose:
 
 
 def _other_readings(cleaned: Prose, plain: Prose, likeliest: Prose) -> Iterator[Prose]:
-    if not likeliest.text.isascii():
-        yield as_typed(likeliest)
     if pasted := guessed(plain):
         yield pasted
-    if len((pasted or likeliest).seams) >= _FEWEST_SEAMS:
-        yield respelt(pasted or likeliest)
+        if len(pasted.seams) >= _FEWEST_SEAMS:
+            yield respelt(pasted)
+    if not likeliest.text.isascii():
+        yield as_typed(likeliest)
+    if len(likeliest.seams) >= _FEWEST_SEAMS:
+        yield respelt(likeliest)
     else:
         yield from _with_other_breaks(likeliest, rewrapped=plain is not cleaned)
         if any(style.kind in EMPHASES for style in plain.styles):

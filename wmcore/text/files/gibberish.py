@@ -12,8 +12,9 @@ _ACCENT = re.compile("[\u0300-\u036f]")
 _SYMBOL = re.compile(r"""[!"#$%&'*+;<=>?@\\^`~¡-¿]""")
 _STRETCH, _SHORTEST_STRETCH = 300, 150
 """Characters that are judged together."""
-_LEAST_SHARES = {"aeiouy": 0.27, "aeilnorstu": 0.44}
-"""Languages in Latin letters have about 0.4 and 0.55 to 0.8; a shuffled alphabet has about 0.23 and 0.38."""
+_VOWELS, _COMMON = "aeiouy", "aeilnorstu"
+"""Languages in Latin letters have shares of about 0.4 and 0.55 to 0.8; a shuffled alphabet, 0.23 and 0.38."""
+_FEW_VOWELS, _FEW_COMMON, _FAR_TOO_FEW_COMMON = 0.3, 0.56, 0.44
 _NO_CHARACTER_SHARE, _SYMBOL_SHARE, _LETTER_SHARE = 0.12, 0.15, 0.35
 
 
@@ -37,10 +38,10 @@ def _stretches(lines: list[Line]) -> Iterator[list[Line]]:
 def _is_gibberish(stretch: list[Line]) -> bool:
     text = " ".join(line.text for line in stretch)
     letters = "".join(_LATIN_WORD.findall(_ACCENT.sub("", unicodedata.normalize("NFD", text.lower()))))
-    if 2 * len(letters) > len(text) and any(
-        sum(map(letters.count, common)) < least * len(letters) for common, least in _LEAST_SHARES.items()
-    ):
-        return True
+    if 2 * len(letters) > len(text):
+        vowels, common = (sum(map(letters.count, group)) / len(letters) for group in (_VOWELS, _COMMON))
+        if common < (_FEW_COMMON if vowels < _FEW_VOWELS else _FAR_TOO_FEW_COMMON):
+            return True
     # Formulas and tables have odd characters too, but in lines that are short or largely spaces.
     dense = "".join(line.text for line in stretch if len(line.text) > max(30, 4 * line.text.count(" ")))
     if 2 * len(dense) <= len(text):

@@ -26,9 +26,10 @@ _PDF = re.compile(rb"^%PDF-\d", re.MULTILINE)
 _RTF = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{\\rtf")
 _HTML = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype\s+html|html[\s>])", re.IGNORECASE)
 _LATEX = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:%[^\n]*\n\s*)*+\\documentclass")
+_ARRAY = re.compile(rb"(?:\xef\xbb\xbf)?\s*\[ *[\r\n]")
 _VTT = re.compile(rb"(?:\xef\xbb\xbf)?WEBVTT\s")
 _SRT = re.compile(rb"(?:\xef\xbb\xbf)?\s*\d+\s+\d+:\d\d:\d\d,\d+ *-->")
-_MBOX = re.compile(rb"From \S+ .*\d\d:\d\d.*\n[\w-]+: ")
+_MBOX = re.compile(rb"From (?:\S+ .*\d\d:\d\d.*|-?\r?)\n[\w-]+: ")
 _MAIL = re.compile(
     rb"(?:[\w-]+:.*\n(?:[ \t].*\n)*+)*?(?:MIME-Version|Received|Message-ID|Content-Type):", re.IGNORECASE
 )
@@ -119,6 +120,8 @@ def _kind_of(name: str, stream: BinaryIO) -> FileKind:
         return "vtt" if _VTT.match(head) else "srt"
     if _MBOX.match(head):
         return "mbox"
+    if _TEXT_SUFFIXES.get(suffix) == "jsonl" and _ARRAY.match(head):
+        return "json"
     if suffix in _TEXT_SUFFIXES:
         return _TEXT_SUFFIXES[suffix]
     # A web page under a binary suffix is mostly the sign-in page of a failed download.

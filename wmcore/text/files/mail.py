@@ -26,7 +26,7 @@ from wmcore.text.places import Place
 from wmcore.text.prose import Prose
 from wmcore.text.styles import Style
 
-_SEPARATOR = re.compile(rb"From \S+ .*\d\d:\d\d")
+_SEPARATOR = re.compile(rb"From (?:\S+ .*\d\d:\d\d|-?\s*$)")
 _ESCAPED_FROM = re.compile(rb"^>(?=>*From )")
 _QUOTE_MARKS = re.compile(r"^(?:> ?)+", re.MULTILINE)
 _QUOTED_LINES = re.compile(r"(?:^>.*\n?)+", re.MULTILINE)
@@ -97,9 +97,9 @@ def _shown_parts(part: Message) -> Iterator[Message]:
 
 
 def _content(part: Message) -> bytes:
-    content = part.get_payload(decode=not part.is_multipart())
-    if isinstance(content, list):  # A forwarded message.
-        return b"".join(each.as_bytes() for each in content if isinstance(each, Message))
+    if part.is_multipart():  # A forwarded message.
+        return b"".join(each.as_bytes() for each in part.get_payload() if isinstance(each, Message))
+    content = part.get_payload(decode=True)
     return content if isinstance(content, bytes) else b""
 
 

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from wmcore.text.cleaning.joins import LIST_MARKER, breaks_a_sentence, joined
 from wmcore.text.markdown.guessing import USUAL_HEADING
 from wmcore.text.markup.running_text import LINE, PARAGRAPH, SPACE
+from wmcore.text.omissions import FEWEST_CHARACTERS
 from wmcore.text.places import Place
 from wmcore.text.prose import Prose
 from wmcore.text.styles import Style, without_pervasive
@@ -53,7 +54,9 @@ class Line(NamedTuple):
 
 def prose_of_pages(pages: list[list[Line]], typed: Sequence[tuple[Place, str]] = ()) -> Prose:
     """The source keeps the PDF's lines; the text has those of a paragraph joined. What was `typed` follows."""
-    lines = list(_body_lines([list(map(_whole, _rows(page))) for page in pages]))
+    lines, heads = _body_and_heads([list(map(_whole, _rows(page))) for page in pages])
+    if sum(map(len, heads)) >= FEWEST_CHARACTERS:
+        typed = [*typed, (Place(0, part="page heads and feet"), LINE.join(heads))]
     gaps = _Layout(lines).gaps()
     # Where hardly any paragraphs stand apart, a short line is all that marks one's end.
     spaced = gaps.count(PARAGRAPH) * 4 >= gaps.count(LINE)
@@ -128,17 +131,21 @@ def _space_between(before: Line, piece: Line, size: float) -> str:
     return "" if -size < piece.start - before.end <= _SPACE * size else " "
 
 
-def _body_lines(pages: list[list[Line]]) -> Iterator[Line]:
-    """Leaves out running heads and feet: they would cut a sentence at every page, and thin the evidence."""
+def _body_and_heads(pages: list[list[Line]]) -> tuple[list[Line], list[str]]:
+    """Sets running heads and feet apart, each once: they would cut a sentence at every page."""
     edges = [_edge_lines(page) for page in pages]
     seen = Counter(mark for edge in edges for mark in set(map(_running_mark, edge)))
+    body: list[Line] = []
+    heads: dict[str, str] = {}
     for page, edge in zip(pages, edges, strict=True):
-        running = {
-            line
-            for line, clear in edge.items()
-            if seen[_running_mark(line)] > 1 or (clear and _PAGE_NUMBER.fullmatch(line.text))
-        }
-        yield from (line for line in page if line not in running and not _BROWSER_STAMP.fullmatch(line.text))
+        for line in page:
+            if _BROWSER_STAMP.fullmatch(line.text) or (edge.get(line) and _PAGE_NUMBER.fullmatch(line.text)):
+                continue
+            if line in edge and seen[mark := _running_mark(line)] > 1:
+                heads.setdefault(mark[0], line.text)
+            else:
+                body.append(line)
+    return body, list(heads.values())
 
 
 def _edge_lines(page: list[Line]) -> dict[Line, bool]:

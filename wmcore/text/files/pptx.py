@@ -14,6 +14,8 @@ from wmcore.text.styles import Look
 
 _ON_THE_SLIDE = ("/diagramData", "/chart")
 _RUNNING = ("sldNum", "dt", "ftr", "hdr")
+_PARAGRAPHS = ("p", "text")
+"""The second is a whole comment, as older versions store it."""
 _DEEPEST = 8
 
 
@@ -35,7 +37,7 @@ class _Shapes(PartReader):
             self._role, self._shapes = None, self._shapes + 1
         elif name == "ph":
             self._role = attributes.get("type", "content")
-        elif name == "p":
+        elif name in _PARAGRAPHS:
             self._collector.begin()
             self._depth, self._bullet = 0, {} if self._role == "content" else None
         elif name == "pPr":
@@ -52,7 +54,7 @@ class _Shapes(PartReader):
             self._collector.pictures.append(office_area(attributes) * SLIDE_SCALE)
 
     def end(self, name: str) -> None:
-        if name != "p":
+        if name not in _PARAGRAPHS:
             return
         collector = self._collector
         if self._role in ("title", "ctrTitle"):
@@ -66,22 +68,24 @@ class _Shapes(PartReader):
         collector.end()
 
     def text(self, text: str) -> None:
-        if self.path[-1] == "t" and self._role not in _RUNNING:
+        if self.path[-1] in ("t", "text") and self._role not in _RUNNING:
             self._collector.write(text, self._look)
 
 
 def read_pptx(stream: BinaryIO) -> Prose:
-    collector = Collector()
+    collector, comments = Collector(), Collector()
     for number, slide in enumerate(_slides(stream), 1):
         collector.part = f"slide {number}"
-        linked = (
-            link.target_part for link in slide.part.rels.values() if link.reltype.endswith(_ON_THE_SLIDE)
-        )
-        for part in (slide.part, *linked):
-            _Shapes(collector).parse(part.blob)
+        _Shapes(collector).parse(slide.part.blob)
+        for link in slide.part.rels.values():
+            if link.reltype.endswith((*_ON_THE_SLIDE, "/comments")):
+                _Shapes(collector if link.reltype.endswith(_ON_THE_SLIDE) else comments).parse(
+                    link.target_part.blob
+                )
         if slide.has_notes_slide:
             collector.part = f"notes to slide {number}"
             _Shapes(collector).parse(slide.notes_slide.part.blob)
+    collector.add_margin("comments", comments)
     return collector.prose()
 
 

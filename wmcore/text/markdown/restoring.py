@@ -22,5 +22,9 @@ def guessed(prose: Prose) -> Prose | None:
 
 
 def respelt(reading: Prose) -> Prose:
-    """With the next likeliest spelling at its seams, since a model keeps to one spelling in an answer."""
-    return reading.edited((seam.start, seam.end, seam.others[0]) for seam in reading.seams)
+    """With the next likeliest spelling at its seams, since a model keeps to one spelling in an answer.
+
+    The colon of a lead-in is an even guess, and the rest are not. So where there are such, only they change.
+    """
+    colons = [seam for seam in reading.seams if "**" in seam.others[0]]
+    return reading.edited((seam.start, seam.end, seam.others[0]) for seam in colons or reading.seams)

@@ -12,6 +12,10 @@ SPACE, LINE, PARAGRAPH = " ", "\n", "\n\n"
 _STRENGTH = {"": 0, SPACE: 1, LINE: 2, PARAGRAPH: 3}
 _PASTED_SHARE = 0.75
 _BLANKS = " \t\r\n\f"
+_LINE_END_AT_TAG = re.compile(
+    r"(?:[.:!?](?:</\w+>)*+|.(?:</(?:strong|b)>)++)\r?\n(?:<(?:strong|b|em|i|code)>)*+"
+)
+"""A Markdown renderer keeps the line ends of a paragraph, also beside emphasis."""
 _SPACING = re.compile(r"[ \t\r\n\f]{2,}|[\t\r\n\f]")
 
 
@@ -60,6 +64,12 @@ class RunningText:
         self._show(start, end, end - start)
 
     def _show(self, start: int, end: int, fewest_characters: int) -> None:
+        if (
+            self._gap == SPACE
+            and self._shown
+            and _LINE_END_AT_TAG.fullmatch(self.source, self._done - 1, start)
+        ):
+            self._line_ends.append(len(self._edits))
         if start > self._done or self._gap:
             self._edits.append((self._done, start, self._gap if self._shown else ""))
         self._done, self._gap = end, ""

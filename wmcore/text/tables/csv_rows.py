@@ -12,9 +12,10 @@ from wmcore.errors import WmlensError
 from wmcore.text import limits
 from wmcore.text.tables.fields import Fields, Record, Rows, is_prose
 
-_SEPARATORS = "\t;,|"
+_SEPARATORS = ",;\t|"
 _DECLARED = re.compile(r'"?sep=(.)"?[ ,;\t]*(?:\r\n?|\n)')
 _SAMPLE_CHARACTERS, _SAMPLE_ROWS = 1 << 18, 50
+_LONGEST_TITLE = 200
 _SAVE_AGAIN = "Open the file in a spreadsheet, look at that row, and save it as CSV again."
 
 _Cells = list[str] | WmlensError
@@ -26,15 +27,12 @@ def csv_rows(text: TextIO, fields: Fields) -> Rows:
     head = text.read(_SAMPLE_CHARACTERS) + text.readline(limits.MAX_FILE_BYTES)
     declared = _DECLARED.match(head)
     head = head[declared.end() :] if declared else head
-    separator = declared[1] if declared else max(_SEPARATORS, key=lambda each: _fit(head, each))
-    if not (declared or _fit(head, separator)[0]):
-        separator = ","
+    fits = {each: _fit(head, each) for each in (declared[1] if declared else _SEPARATORS)}
+    separator = max(fits, key=fits.__getitem__)
     rows = enumerate(_cells(chain(StringIO(head, newline=""), _lines(text)), separator), 1)
-    filled = (
-        (number, row) for number, row in rows if isinstance(row, WmlensError) or any(map(str.strip, row))
-    )
+    filled = ((number, row) for number, row in rows if isinstance(row, WmlensError) or _filled(row))
     sample = list(islice(filled, _SAMPLE_ROWS))
-    width = max(1, _fit(head, separator)[1])
+    width = max(1, fits[separator][1])
     skipped, header = _header([row for _, row in sample], width, fields)
     names = _distinct(header) if header else [str(number + 1) for number in range(width)]
     for number, row in chain(sample[skipped:], filled):
@@ -81,19 +79,24 @@ def _fit(head: str, separator: str) -> tuple[float, int]:
 def _header(rows: list[_Cells], width: int, fields: Fields) -> tuple[int, list[str]]:
     """How many rows come before the data, and the header, if there is one."""
     whole = [(index, row) for index, row in enumerate(rows) if isinstance(row, list)]
-    wanted = (fields.text or fields.id or "text").casefold()
+    named = {name.casefold() for name in (fields.text, fields.id) if name and not name.isdecimal()}
     for index, row in whole:
-        if wanted in (cell.strip().casefold() for cell in row) and len(row) >= width - 1:
+        if named and named <= {cell.strip().casefold() for cell in row}:
             return index + 1, row
-        is_title = width > 1 and not any(map(str.strip, row[1:])) and len(row[0]) < 200
-        if is_title or len(row) < width - 1 or (row[0].startswith("#") and len(row) != width):
-            continue
-        # A form's columns are named by its questions.
-        is_data = any(is_prose(cell) and not cell.endswith(("?", ":")) for cell in row)
-        later = any(wanted in (cell.strip().casefold() for cell in each) for _, each in whole[index + 1 : 10])
-        if not later or is_data:
+    fullest = max((_filled(row) for _, row in whole), default=0)
+    for index, row in whole:
+        is_title = (
+            row[0] and (2 * _filled(row) <= fullest or len(row) < width - 1) and len(row[0]) < _LONGEST_TITLE
+        )
+        if not (is_title or (row[0].startswith("#") and len(row) != width)):
+            # A form's columns are named by its questions.
+            is_data = any(is_prose(cell) and not cell.endswith(("?", ":")) for cell in row)
             return (index, []) if is_data else (index + 1, row)
     return 0, []
+
+
+def _filled(row: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in row)
 
 
 def _distinct(header: list[str]) -> list[str]:

@@ -35,7 +35,7 @@ def line_rows(lines: TextIO) -> Rows:
 def _parsed(line: str) -> Any:
     limits.refuse_if_too_large(len(line), "The row")
     try:
-        return _DECODER.decode(line)
+        return _DECODER.decode(line.rstrip().removesuffix(","))
     except (ValueError, RecursionError) as error:
         where = f" at column {error.pos + 1}" if isinstance(error, json.JSONDecodeError) else ""
         raise WmlensError(f"The row is not valid JSON{where}", _ROW_FORM) from error
