@@ -1,4 +1,4 @@
-"""How long after the debounce the highlights are current, through the real server and daemon, catalogue on."""
+"""How soon the editor shows the result for the user's own key, and for all keys, with the real server and daemon."""
 
 import argparse
 import asyncio
@@ -12,7 +12,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import psutil
 from lsprotocol import types
@@ -29,7 +29,7 @@ from wmserver import lifecycle
 from wmserver.client import Client
 
 DEBOUNCE_MS = Settings().debounce_ms
-FILES = ((5_000, "markdown"), (100_000, "markdown"), (100_000, "latex"))
+FILES = ((1_000, "markdown"), (5_000, "markdown"), (100_000, "markdown"), (100_000, "latex"))
 EDITS = ("a keystroke", "100 marked words pasted", "a keystroke in them", "deleting them")
 
 
@@ -47,40 +47,51 @@ def scratch_home() -> Iterator[Path]:
             lifecycle.stop()
 
 
+class Wait(NamedTuple):
+    """In milliseconds."""
+
+    own_key: float
+    all_keys: float
+
+
 class Document:
     def __init__(self, client: LanguageClient, statuses: "asyncio.Queue[Any]", text: str, uri: str) -> None:
         self._client, self._statuses, self._uri, self._version = client, statuses, uri, 0
         self.text = text
         self.highlights = 0
 
-    async def open(self, language: str) -> float:
+    async def open(self, language: str) -> Wait:
         item = types.TextDocumentItem(self._uri, language, 0, self.text)
         start = time.perf_counter()
         self._client.text_document_did_open(types.DidOpenTextDocumentParams(item))
         return await self._settled(start)
 
-    async def edit(self, stretch: Stretch, new: str) -> float:
+    async def edit(self, stretch: Stretch, new: str) -> Wait:
         change = types.TextDocumentContentChangePartial(Lines(self.text, "utf-16").range(stretch), new)
         self.text = self.text[: stretch.start] + new + self.text[stretch.end :]
         self._version += 1
         name = types.VersionedTextDocumentIdentifier(self._version, self._uri)
         start = time.perf_counter()
         self._client.text_document_did_change(types.DidChangeTextDocumentParams(name, [change]))
-        return await self._settled(start) - DEBOUNCE_MS
+        return await self._settled(start + DEBOUNCE_MS / 1000)
 
     def close(self) -> None:
         name = types.TextDocumentIdentifier(self._uri)
         self._client.text_document_did_close(types.DidCloseTextDocumentParams(name))
 
-    async def _settled(self, start: float) -> float:
-        """Milliseconds until the diagnostics and the status of this version were in."""
+    async def _settled(self, start: float) -> Wait:
+        """Until the diagnostics and the status of this version were in."""
+        times = []
         while True:
             status = await self._statuses.get()
             if status.state == "error":
                 raise SystemExit(status.details[0])
-            if (status.uri, status.version) == (self._uri, self._version) and status.state != "checking":
+            if (status.uri, status.version) != (self._uri, self._version) or status.label == "Checking":
+                continue
+            times.append((time.perf_counter() - start) * 1000)
+            if status.state != "checking":
                 self.highlights = sum(highlight.kind == "marked-passage" for highlight in status.highlights)
-                return (time.perf_counter() - start) * 1000
+                return Wait(times[0], times[-1])
 
 
 async def row(document: Document, language: str, rounds: int) -> str:
@@ -102,8 +113,8 @@ async def row(document: Document, language: str, rounds: int) -> str:
             found += name == EDITS[1] and document.highlights > 0
     cpu = (cpu_seconds() - before) * 1000 / (rounds * len(EDITS))
     document.close()
-    cells = [spread(times[name]) for name in EDITS]
-    return f"{' | '.join(cells)} | {cpu:.0f} | {found} of {rounds} | {opening / 1000:.1f} s"
+    cells = [medians(times[name]) for name in EDITS]
+    return f"{' | '.join(cells)} | {cpu:.0f} | {found} of {rounds} | {medians([opening])}"
 
 
 def cpu_seconds() -> float:
@@ -111,8 +122,8 @@ def cpu_seconds() -> float:
     return sum(sum(child.cpu_times()[:2]) for child in psutil.Process().children())
 
 
-def spread(times: list[float]) -> str:
-    return f"{statistics.median(times):.0f} ({statistics.quantiles(times, n=10, method='inclusive')[-1]:.0f})"
+def medians(waits: list[Wait]) -> str:
+    return "; ".join(f"{statistics.median(times):,.0f}" for times in zip(*waits, strict=True))
 
 
 def escaped(text: str, language: str) -> str:
@@ -151,7 +162,7 @@ def main() -> None:
         while daemon.health().downloading:
             time.sleep(0.2)
         keys = len(daemon.check("Warming up.").keys)
-        print(f"Milliseconds after the debounce, with {keys} keys: the median (the 90th percentile)\n")
+        print(f"Median milliseconds after the pause in typing: for the user's own key; for all {keys} keys\n")
         asyncio.run(measure(options.rounds))
 
 

@@ -74,8 +74,7 @@ async def open_report(session: Session, target: Target) -> str:
 
 async def printable_report(session: Session, target: Target) -> str:
     """Answers with HTML, for an editor to show beside the text."""
-    from wmserver.classroom.printable import printable_report
-    from wmserver.messages.classes import Origin
+    from wmserver.classroom.printable import Origin, printable_report
 
     draft = target.buffer.draft
     origin = Origin(part=f"The selection, {_lines(target)}" if target.selection else "The whole file")

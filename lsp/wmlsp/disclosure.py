@@ -61,7 +61,8 @@ def disclosure(text: str, passage: Stretch, language: Language) -> tuple[int, st
     at = _paragraph_end(
         text, passage, _BLANK_LINE if template else f"{_BLANK_LINE}|{_LINE_THAT_ENDS_A_SENTENCE}"
     )
-    return at, 2 * line_end + (template or "[{}]").format(note)
+    is_apart = not template or re.compile(_BLANK_LINE).match(text, at)
+    return at, 2 * line_end + (template or "[{}]").format(note) + ("" if is_apart else line_end)
 
 
 def _sentence_end(text: str, start: int, end: int) -> int:

@@ -65,7 +65,7 @@ def _of_mark(mark: Mark, at: Stretch, draft: Draft) -> Finding:
     message = plain(" ".join([words.headline, *wording.forgeable(mark.report, [mark.span.key])]))
     kind: FindingKind = "thin-mark" if mark.span.thin else "marked-passage"
     evidence = " ".join([words.meaning, *words.cautions, *cautions_for(draft), words.chance])
-    note = Note(words.label, words.headline, [who_can_see(mark.span, mark.report), NEXT_STEP, evidence])
+    note = Note(words.label, words.headline, [f"{who_can_see(mark.span, mark.report)} {NEXT_STEP}", evidence])
     return Finding(at, kind, message, note, DiagnosticSeverity.Information)
 
 

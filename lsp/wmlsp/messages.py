@@ -61,8 +61,10 @@ class Note:
     def as_text(self) -> str:
         return "\n\n".join([self.label, *self.paragraphs])
 
-    def as_markdown(self) -> str:
-        return "\n\n".join([f"**{self.label}**", *map(_escaped, self.paragraphs)])
+    def as_markdown(self, links: str = "") -> str:
+        """The links follow the first detail, since a hover shows only a few lines without scrolling."""
+        paragraphs = [_escaped(paragraph) for paragraph in self.paragraphs]
+        return "\n\n".join([f"**{self.label}**", *paragraphs[:2], *filter(None, [links]), *paragraphs[2:]])
 
 
 def _escaped(text: str) -> str:

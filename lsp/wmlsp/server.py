@@ -54,13 +54,13 @@ def did_close(ls: Session, params: types.DidCloseTextDocumentParams) -> None:
 
 @server.feature(types.TEXT_DOCUMENT_HOVER)
 def hover(ls: Session, params: types.HoverParams) -> types.Hover | None:
-    buffer = ls.buffers.get(params.text_document.uri)
-    if not buffer or not (findings := buffer.findings(types.Range(params.position, params.position))):
+    buffer, at = ls.buffers.get(params.text_document.uri), types.Range(params.position, params.position)
+    if not buffer or not (findings := buffer.findings(at)):
         return None
     if types.MarkupKind.Markdown in (ls.can("text_document.hover.content_format") or []):
-        kind, value = types.MarkupKind.Markdown, "\n\n---\n\n".join(f.note.as_markdown() for f in findings)
-        if ls.wants_status and any(finding.is_mark for finding in findings):
-            value += f"\n\n{actions.links(buffer, types.Range(params.position, params.position))}"
+        links = actions.links(buffer, at) if ls.wants_status else ""
+        notes = (finding.note.as_markdown(links * finding.is_mark) for finding in findings)
+        kind, value = types.MarkupKind.Markdown, "\n\n---\n\n".join(notes)
     else:
         kind, value = types.MarkupKind.PlainText, "\n\n".join(f.note.as_text() for f in findings)
     narrowest = min((finding.at for finding in findings), key=lambda at: at.length)

@@ -6,6 +6,7 @@ import re
 import signal
 import subprocess
 from contextlib import contextmanager
+from urllib.parse import quote
 
 from testkit.daemon import wait_for
 
@@ -64,10 +65,21 @@ class Window:
         self.page = page
         self.status = page.locator('[id="wmlens.wmlens.status"]')
         self.hover = page.locator(".monaco-hover:not(.hidden)").filter(visible=True)
+        self.problems = page.locator('[id="status.problems"] a')
+        self.beside = page.frame_locator("iframe.webview").last.frame_locator("#active-frame").locator("body")
+        """The page that was last opened beside the text."""
+
+    def tab(self, title):
+        return self.page.locator(".tab", has_text=title)
+
+    def follow_in_hover(self, word, link):
+        self.page.mouse.move(0, 0)
+        self.page.mouse.move(*self.point_at(word))
+        self.hover.get_by_text(link).first.click()
 
     def open(self, name):
         self.page.get_by_role("treeitem", name=name).click()
-        self.page.locator(f'.monaco-editor[data-uri$="{name}"] .overflow-guard').first.click(
+        self.page.locator(f'.monaco-editor[data-uri$="{quote(name)}"] .overflow-guard').first.click(
             position={"x": 99, "y": 8}
         )
 

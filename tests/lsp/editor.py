@@ -132,14 +132,21 @@ class Tab:
         ranges = [diagnostic.range for diagnostic in self.diagnostics if diagnostic.code == code]
         return [self.text[self.offset(at.start) : self.offset(at.end)] for at in ranges]
 
+    async def close(self):
+        """Its statuses are forgotten, since another document may take its name."""
+        self.client.text_document_did_close(types.DidCloseTextDocumentParams(self.name))
+        await self.hover(self.text)  # By its answer, the server has closed the document.
+        self.editor.statuses[:] = [status for status in self.editor.statuses if status.uri != self.uri]
+
     async def hover(self, part):
         hover = await self.client.text_document_hover_async(
             types.HoverParams(self.name, self.range_of(part).start)
         )
         return hover and hover.contents.value
 
-    async def run(self, command, part=None):
-        arguments = [self.uri, self.range_of(part)] if part else [self.uri]
+    async def run(self, command, part=None, files=()):
+        more = self.range_of(part) if part else [path.as_uri() for path in files]
+        arguments = [self.uri, more] if more else [self.uri]
         return await self.client.workspace_execute_command_async(
             types.ExecuteCommandParams(command, arguments)
         )

@@ -9,14 +9,16 @@ from hypothesis import strategies as st
 
 from testkit.daemon import EXAMPLE_KEY
 from testkit.paths import ROOT
+from tests.lsp.editor import until
 from tests.lsp.texts import ESSAY, LONG_ESSAY, OTHER_KEY, OTHER_PASSAGE, PASSAGE, UNMARKED, is_about
 from wmcore import Checker
 from wmcore.evidence.budget import DraftBudget, sitting_share
 from wmlsp import checks
 from wmlsp.draft import Draft
 from wmlsp.edits import Stretch
-from wmlsp.history import History, StoredHistory
+from wmlsp.history import Dismissals, History, StoredHistory
 from wmlsp.languages import Language
+from wmlsp.status import status_of
 from wmlsp.watcher import Watcher
 
 pytestmark = pytest.mark.usefixtures("home")
@@ -26,6 +28,8 @@ TEXT = Language("text", is_live=True)
 class LocalDaemon:
     def __init__(self, checker):
         self.checker, self.asked, self.cancelled = checker, [], 0
+        self.own = None
+        """With this checker, the answer comes in two stages, and the second must be let through."""
         self.answering = asyncio.Event()
         self.answering.set()
 
@@ -36,6 +40,9 @@ class LocalDaemon:
         except asyncio.CancelledError:
             self.cancelled += 1
             raise
+        if own_first and self.own:
+            self.answering.clear()
+            return self.own.check(text, **options).model_copy(update={"preliminary": True})
         return self.checker.check(text, **options)
 
 
@@ -177,6 +184,26 @@ async def test_typing_is_debounced_and_cancels_the_check_under_way(daemon):
     watcher.close()
     assert [text[-5:] for text, _ in daemon.asked[1:]] == ["burst", " more"]
     assert daemon.cancelled == 1
+
+
+@pytest.mark.asyncio
+async def test_the_users_own_key_is_shown_while_the_others_are_still_being_checked(daemon):
+    daemon.own = Checker([EXAMPLE_KEY], helper=False)
+    draft = Draft(LONG_ESSAY.replace(PASSAGE, ""), TEXT, History(), 1e-5)
+    watcher = Watcher(draft, lambda: None, is_live=True, debounce=0)
+
+    async def labels():
+        await until(lambda: draft.preliminary)
+        first = status_of(watcher, Dismissals(None))[1].label, len(shown(draft))
+        daemon.answering.set()
+        await watcher.settled()
+        return first, (status_of(watcher, Dismissals(None))[1].label, len(shown(draft)))
+
+    assert await labels() == (("None of your keys; checking other keys", 0), ("None of 2 keys", 0))
+    append(draft, f"{PASSAGE}\n\n{OTHER_PASSAGE}")
+    watcher.edited()
+    assert await labels() == (("Mark found; checking other keys", 1), ("Mark found", 2))
+    watcher.close()
 
 
 @pytest.mark.asyncio

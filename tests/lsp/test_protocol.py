@@ -37,7 +37,12 @@ async def test_a_marked_passage_is_an_information_diagnostic_with_a_hover(editor
     assert diagnostic.message == "Text from a model using key “example-tutor” is in this passage."
     assert is_about(tab.shown()[0], PASSAGE)
     hover = await tab.hover("digital literacy")
-    for words in ("example-tutor", "evidence this strong in", "The model was involved"):
+    for words in (
+        "example-tutor",
+        "evidence this strong in",
+        "The model was involved",
+        "Anyone who holds this key",
+    ):
         assert words in hover
     assert await tab.hover("Last spring") is None
 
@@ -91,6 +96,7 @@ async def test_a_pasted_passage_comes_and_goes(editor, text):
 async def test_a_keys_name_stays_text(editor):
     tab = await editor.checked(OTHER_PASSAGE)
     assert r"\[other\] (command\:x) \<b\>\*key\*" in await tab.hover("budget")
+    assert "Anyone who gets this text can find this mark" in await tab.hover("budget")
     await tab.run("wmlens.check")
     assert "[other] (command:x)" in editor.client.messages[-1].message
 
@@ -205,6 +211,9 @@ async def test_the_full_report_opens_on_the_text(editor):
     await tab.run("wmlens.openReport")
     check = opened_check(editor)
     assert (check["text"], check["kind"], check["source"]) == (ESSAY, "html", "My essay.html")
+    await tab.run("wmlens.openReport", PASSAGE)
+    check = opened_check(editor)
+    assert (check["text"], check["source"]) == (PASSAGE, "My essay.html, line 7")
 
 
 async def test_a_dismissal_outlasts_edits_and_a_restart_and_stores_no_text(editor, daemon_env):

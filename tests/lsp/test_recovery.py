@@ -77,3 +77,23 @@ async def test_a_requested_check_that_fails_does_not_leave_the_last_result_stand
         (tmp_path / "keys/example.json").unlink()
         assert await tab.run("wmlens.check") is None
         assert tab.statuses[-1].state == "error"
+
+
+@pytest.mark.asyncio
+async def test_results_follow_the_keys_without_an_edit(env, tmp_path):
+    (tmp_path / "keys/other.json").write_text(json.dumps(OTHER_KEY))
+    (key := tmp_path / "keys/example.json").write_bytes(EXAMPLE_KEY.read_bytes())
+    async with editor_with(env) as editor:
+        prose, code = await editor.checked(LONG_ESSAY), await editor.checked(f"# {PASSAGE}", "python")
+        await code.run("wmlens.check")
+        assert prose.shown() and code.shown()
+        key.unlink()
+        await until(
+            lambda: (prose.statuses[-1].state, code.statuses[-1].label) == ("not_found", "Out of date")
+        )
+        assert not prose.shown() and not code.shown()
+
+        key.write_bytes(EXAMPLE_KEY.read_bytes())
+        await code.run("wmlens.check")
+        await until(prose.shown)
+        assert code.statuses[-1].state == "found", "a result that is newer than the change stays"

@@ -4,11 +4,11 @@ import * as path from "node:path";
 
 const NAME = process.platform === "win32" ? "wmlens.exe" : "wmlens";
 
-/** Where pipx and uv put programs. An editor that is started from the desktop often lacks them in PATH. */
+/** Where uv and pipx put programs. An editor that is started from the desktop often lacks them in PATH. */
 const USUAL_FOLDERS = [path.join(homedir(), ".local", "bin"), "/opt/homebrew/bin", "/usr/local/bin"];
 
 const INSTALL =
-  'To install it, open a terminal in the folder of Watermark Lens and run: pipx install ".[c2pa]". ' +
+  "Install it with “uv tool install”, as the README of Watermark Lens shows. " +
   "If it is installed already, put its full path in the user setting wmlens.path.";
 
 /**
