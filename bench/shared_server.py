@@ -102,6 +102,13 @@ def service(run: list[str]) -> None:
         some = essays(CROWD * EACH)
         load(url, f"{CROWD} members at once", [some[number::CROWD] for number in range(CROWD)])
         load(url, "one member's class", [essays(CLASS_SIZE)])
+        set_text, own = (
+            " ".join(" ".join(texts("human-news")).split()[:700]),
+            texts("human-essays")[-CLASS_SIZE:],
+        )
+        load(
+            url, "a class that shares a set text of 700 words", [[f"{set_text}\n\n{essay}" for essay in own]]
+        )
         table.head("one word changed each time", "first 429")
         table.row(
             f"{len(run)} queries", f"query {asyncio.run(statuses(url, add('prober'), run)).index(429) + 1}"

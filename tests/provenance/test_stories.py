@@ -82,6 +82,9 @@ def test_pieces_index_the_markup():
     page = '<p class="a">&ldquo;We <b>go</b> now,&rdquo; he said, &ldquo;at dawn&rdquo;</p>'
     (quote,) = quotations_in(prose_of(page, "html"))
     assert [page[start:end] for start, end in quote.pieces] == ["We <b>go</b> now,", "at dawn"]
+    assert found("<p>He said:</p><blockquote><p>It is over.</p></blockquote><p>So.</p>", "html") == [
+        "It is over."
+    ]
     assert found("He said ``it's over'' and `so on'.", "latex") == ["it’s over", "so on"]
 
 

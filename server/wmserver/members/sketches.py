@@ -55,7 +55,7 @@ class Traces:
 
     @classmethod
     def of(cls, salt: bytes, question: Question) -> Self:
-        ignore_name = _name(salt, question.ignore)
+        ignore_name = _name(salt, f"ignore {question.ignore}")
         whole = [question.rate, ignore_name, [reading.text for reading in question.readings]]
         counted = (text for text in question.sentences.texts() if text not in question.ignored.sentences)
         phrases = phrases_of(salt, " ".join(counted))

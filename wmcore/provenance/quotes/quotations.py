@@ -28,6 +28,8 @@ _NOT_PROSE = re.compile(
 )
 _PARAGRAPH_END = re.compile(r"\n[ \t>]*\r?\n\s*|\Z")
 _BLOCK_QUOTE = re.compile(r"(?:^ {0,3}>(?![ \t]*(?:[—–]|--|\[!|\r?$)).*\n?)+", re.MULTILINE)
+_NO_BLOCK = re.compile(rf"[\s>*_]*(?:{_MARK.pattern}|[—–])")
+"""Such a block has its own quotation marks, or names the speaker."""
 _BLOCK_PREFIX = re.compile(r"(?<=\n) {0,3}>")
 _SPEECH = re.compile(
     r"""\b(?:
@@ -64,7 +66,7 @@ def quotations_in(story: Prose) -> list[Quoted]:
     """In order. A quotation inside another is part of it, and each paragraph of a long one stands alone."""
     text = story.text
     masked = _NOT_PROSE.sub(lambda found: _MARK.sub(" ", found[0]), text)
-    stretches = (_trimmed(text, *each) for each in _with_block_quotes(text, list(_Marks(masked).pairs())))
+    stretches = (_trimmed(text, *each) for each in _with_block_quotes(story, list(_Marks(masked).pairs())))
     groups: list[list[Stretch]] = []
     for start, end in stretches:
         if not re.search(r"\w", re.sub(r"\[[^\[\]]*\]", "", text[start:end])):
@@ -143,13 +145,12 @@ class _Marks:
         return paragraph_end if text.startswith(opener, next_paragraph) else None
 
 
-def _with_block_quotes(text: str, marked: list[Stretch]) -> list[Stretch]:
+def _with_block_quotes(story: Prose, marked: list[Stretch]) -> list[Stretch]:
     """A block quote is one quotation, unless it starts with quotation marks of its own."""
-    blocks = [
-        (text.index(">", block.start()) + 1, block.end())
-        for block in _BLOCK_QUOTE.finditer(text)
-        if not _MARK.match(block[0].lstrip("> \t*_"))
-    ]
+    text = story.text
+    blocks = [(text.index(">", block.start()) + 1, block.end()) for block in _BLOCK_QUOTE.finditer(text)]
+    blocks += [(style.start, style.end) for style in story.text_styles() if style.kind == "quote"]
+    blocks = [(start, end) for start, end in blocks if not _NO_BLOCK.match(text, start, end)]
     kept: list[Stretch] = []
     for start, end in sorted(blocks + marked):
         if not kept or start >= kept[-1][1]:

@@ -38,9 +38,13 @@ _SHELF_CHARACTERS = 4_000_000
 """Sources are searched together until they are this long, so that memory stays flat over a large folder."""
 
 
+Tick = Callable[[], None]
+"""Called between quotes. It raises to abandon the search."""
+
+
 class Match(NamedTuple):
-    index: int
-    """Of the document among all the sources."""
+    number: int
+    """Of the document among all the sources, counted from 0."""
     document: Document
     location: Location | None
 
@@ -92,7 +96,9 @@ def refuse_unless_checkable(quote: str) -> None:
         raise WmlensError("the quote has no words outside brackets", "Give the words that were quoted.")
 
 
-def closest_matches(quotes: Sequence[Quoted], sources: Iterable[Document]) -> list[Match | None]:
+def closest_matches(
+    quotes: Sequence[Quoted], sources: Iterable[Document], tick: Tick = lambda: None
+) -> list[Match | None]:
     """Of sources that fit a quote equally well, the first counts."""
     for quote in quotes:
         refuse_unless_checkable(quote.text)
@@ -104,6 +110,7 @@ def closest_matches(quotes: Sequence[Quoted], sources: Iterable[Document]) -> li
         quoted = {word for _, parts in parsed for part in parts for word in part.words}
         shelf = Shelf([document.prose for document in documents], quoted.__contains__)
         for number, (quote, (text, parts)) in enumerate(zip(quotes, parsed, strict=True)):
+            tick()
             found = [
                 Match(done + index, documents[index], location)
                 for index, location in _located(shelf, text, parts, quote.seams)
@@ -156,7 +163,7 @@ def _faults(changes: list[Change]) -> tuple[int, int, int]:
 
 
 def _rank(match: Match) -> tuple[int, ...]:
-    return *_faults(match.location.changes if match.location else []), match.index
+    return *_faults(match.location.changes if match.location else []), match.number
 
 
 def _parsed(quote: str, is_word: Callable[[str], bool]) -> tuple[Prose, list[Part]]:

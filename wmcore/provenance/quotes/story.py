@@ -9,6 +9,7 @@ from wmcore.provenance.quotes.quotations import Quoted, quotations_in
 from wmcore.provenance.quotes.report import Piece, QuoteReport
 from wmcore.provenance.quotes.search import (
     Match,
+    Tick,
     closest_matches,
     refuse_unless_checkable,
     result_of,
@@ -59,7 +60,9 @@ class StoryReport:
         return replace(self, quotations=quotations, sources=sources)
 
 
-def check_story(story: str | Prose | Document, sources: Iterable[Document | Failure]) -> StoryReport:
+def check_story(
+    story: str | Prose | Document, sources: Iterable[Document | Failure], tick: Tick = lambda: None
+) -> StoryReport:
     """Nothing is said of marks until `with_marks` is given the sources' reports."""
     if not isinstance(story, Document):
         story = Document("", Prose.of(story) if isinstance(story, str) else story)
@@ -76,11 +79,13 @@ def check_story(story: str | Prose | Document, sources: Iterable[Document | Fail
             unread.append(Failure(source=name, error=f"“{quote.text[:40]}…” was left out: {error}"))
     # A draft that lies in the folder of its sources would confirm its own quotations.
     others = (each for each in sources if isinstance(each, Failure) or each.prose.source != prose.source)
-    report = check_quotes(quotes, others)
+    report = check_quotes(quotes, others, tick)
     return replace(report, unread=unread + report.unread)
 
 
-def check_quotes(quotes: list[Quoted], sources: Iterable[Document | Failure]) -> StoryReport:
+def check_quotes(
+    quotes: list[Quoted], sources: Iterable[Document | Failure], tick: Tick = lambda: None
+) -> StoryReport:
     """Each quote against the source that fits it best. Sources are read a few at a time."""
     searched: list[Source] = []
     unread: list[Failure] = []
@@ -101,18 +106,18 @@ def check_quotes(quotes: list[Quoted], sources: Iterable[Document | Failure]) ->
             first[:] = first or [source]
             yield source
 
-    matches = closest_matches(quotes, readable())
+    matches = closest_matches(quotes, readable(), tick)
     if not searched:
         raise _no_source(unread)
     if len(searched) == 1:
         matches = [match or Match(0, first[0], None) for match in matches]
     signatures: dict[int, Signature] = {}
     for match in filter(None, matches):
-        if match.index not in signatures:
-            searched[match.index] = replace(searched[match.index], document=match.document)
-            signatures[match.index] = signature_of(match.document.prose)
+        if match.number not in signatures:
+            searched[match.number] = replace(searched[match.number], document=match.document)
+            signatures[match.number] = signature_of(match.document.prose)
     results = [
-        result_of(quote.text, match, signatures[match.index] if match else Signature()).model_copy(
+        result_of(quote.text, match, signatures[match.number] if match else Signature()).model_copy(
             update={
                 "pieces": [Piece(start=start, end=end) for start, end in quote.pieces],
                 "sources_searched": len(searched),
@@ -123,7 +128,7 @@ def check_quotes(quotes: list[Quoted], sources: Iterable[Document | Failure]) ->
         )
         for quote, match in zip(quotes, matches, strict=True)
     ]
-    return StoryReport(results, searched, [match.index if match else None for match in matches], unread)
+    return StoryReport(results, searched, [match.number if match else None for match in matches], unread)
 
 
 def _no_source(unread: list[Failure]) -> WmlensError:

@@ -53,7 +53,7 @@ def describe_story(results: Sequence[QuoteReport], unread: bool) -> Statement:
         return Statement(
             label="No quotations",
             headline="No quotation was found in the story.",
-            meaning="Only words in quotation marks or in a Markdown block quote are looked for.",
+            meaning="Only words in quotation marks or in a block quote are looked for.",
             cautions=cautions,
         )
     verdicts = Counter(result.verdict for result in results)

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 from contextlib import aclosing
 from dataclasses import dataclass, field
+from functools import partial
 
 from aiohttp import web
 
@@ -11,7 +12,7 @@ from wmcore.errors import WmlensError
 from wmcore.provenance.quotes import wording
 from wmcore.provenance.quotes.quotations import Quoted
 from wmcore.provenance.quotes.report import QuoteReport
-from wmcore.provenance.quotes.search import check_quote
+from wmcore.provenance.quotes.search import Tick, check_quote
 from wmcore.provenance.quotes.story import StoryReport, check_quotes, check_story
 from wmcore.report import Failure
 from wmcore.text.documents import Document
@@ -43,7 +44,7 @@ from wmserver.service.queues import queue_for
 _MOST_CHARACTERS = 50_000_000
 """Of all the sources of one request, which are held in memory together."""
 
-_Search = Callable[[list[Document | Failure]], StoryReport]
+_Search = Callable[[list[Document | Failure], Tick], StoryReport]
 
 
 @dataclass
@@ -173,21 +174,23 @@ async def _typed_story(daemon: Daemon, text: str, settings: StorySettings) -> Do
 async def _quote(
     daemon: Daemon, quote: str, sources: _Sources, settings: Settings, *, marks: bool = True
 ) -> StoryReport:
-    return await _checked(daemon, lambda some: check_quotes([Quoted(quote)], some), sources, settings, marks)
+    search = partial(check_quotes, [Quoted(quote)])
+    return await _checked(daemon, search, len(quote), sources, settings, marks)
 
 
 async def _story(daemon: Daemon, story: _Story) -> StoryReport:
-    def search(sources: list[Document | Failure]) -> StoryReport:
-        return check_story(story.document, sources)
-
-    return await _checked(daemon, search, story.sources, story.settings, story.settings.marks)
+    search, size = partial(check_story, story.document), len(story.document.prose.text)
+    return await _checked(daemon, search, size, story.sources, story.settings, story.settings.marks)
 
 
 async def _checked(
-    daemon: Daemon, search: _Search, sources: _Sources, settings: Settings, marks: bool
+    daemon: Daemon, search: _Search, size: int, sources: _Sources, settings: Settings, marks: bool
 ) -> StoryReport:
-    size = sum(len(each.prose.text) for each in sources.documents if isinstance(each, Document))
-    checked = await daemon.queues.run(queue_for(size), lambda _: search(sources.documents))
+    """`size` is the length of the quote or the story."""
+    size += sum(len(each.prose.text) for each in sources.documents if isinstance(each, Document))
+    checked = await daemon.queues.run(
+        queue_for(size), lambda go_on: search(sources.documents, partial(go_on, 0))
+    )
     if not (marks and (service := await daemon.service()).has_keys(settings)):
         return checked
     quoted = checked.quoted_documents.items()
