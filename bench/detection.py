@@ -10,6 +10,7 @@ import numpy as np
 from bench import pastes, table
 from bench.baselines import SumTest, WinMax, weighted_mean
 from testkit.corpora import edited, human_words, real_key, rows, texts
+from tools.priors import OPT_HELD_OUT
 from wmcore import Checker, Key
 from wmcore.check.trials import trials_of
 from wmcore.formats.scheme import Scheme, windows_of
@@ -21,7 +22,7 @@ def found(checker: Checker, some: list[str]) -> str:
 
 
 def whole_texts() -> None:
-    key, marked = real_key("opt-synthid"), texts("opt-synthid")
+    key, marked = real_key("opt-synthid"), texts("opt-synthid")[:OPT_HELD_OUT]
     on_cpu = replace(key, params=key.params | {"rng": "cpu"})
     catalogue.fetch_tokenizers()
     table.head("OPT SynthID, checked with", "found")
@@ -48,7 +49,9 @@ def published_z() -> None:
 
 def passages() -> None:
     key = real_key("opt-synthid")
-    some = pastes.pasted([" ".join(text.strip().split(" ")[:75]) for text in texts("opt-synthid")], 3500)
+    some = pastes.pasted(
+        [" ".join(text.strip().split(" ")[:75]) for text in texts("opt-synthid")[:OPT_HELD_OUT]], 3500
+    )
     table.head("75 marked words in 3,500, at 1e-5", "found", "mean overlap")
     table.row("Watermark Lens", *pastes.by_checker(Checker([key], helper=False), some))
     for name, test in ("mean g-value", SumTest(key)), ("weighted mean", SumTest(key, weighted_mean)):

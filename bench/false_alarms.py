@@ -1,10 +1,9 @@
-"""How often unmarked text is reported, through every format's real hash and on simulated pivots."""
+"""How often unmarked text is reported without the helper, through every format's real hash."""
 
 import math
 import random
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
-from functools import cache, partial
+from collections.abc import Callable, Iterable
+from functools import cache
 
 import numpy as np
 
@@ -20,13 +19,8 @@ from testkit.corpora import (
 )
 from wmcore.arrays import Floats
 from wmcore.check.trials import trials_of
-from wmcore.evidence import whole_text
 from wmcore.evidence.budget import Budget
 from wmcore.evidence.finding import Reading
-from wmcore.evidence.judging import judge
-from wmcore.evidence.pivots import PivotTest
-from wmcore.helper.hints import Hints
-from wmcore.helper.model import Helper
 from wmcore.keys import catalogue
 from wmcore.keys.key import Key
 from wmcore.text.tokens import tokenizers
@@ -94,41 +88,6 @@ def over_random_keys(names: Iterable[str] = RANDOM_KEYS) -> None:
         table.row(name, *map(shares, pooled[:3]), f"{alarms} of {len(pooled[3])}", unlucky)
 
 
-def simulated_documents(test: PivotTest, tokens: int, documents: int, budget: Budget) -> Iterator[float]:
-    """Draws documents of independent pivots, and yields log p of those few that could possibly be found at 1e-5."""
-    chance = np.random.default_rng(tokens)
-    pool = test.table.levels(
-        test.scheme.pivots(chance.integers(0, 50257, (1 << 20, test.scheme.context + 1)))
-    )
-    nats = test.table.nats(pool).astype(np.float32)
-    blank = Tokens("", np.zeros(tokens, np.int64), np.zeros((tokens, 2)))
-    batch = 2_000_000 // tokens
-    for _ in range(documents // batch):
-        drawn = chance.integers(0, len(pool), (batch, tokens), dtype=np.int32)
-        sums = nats[drawn].cumsum(axis=1)
-        # The passage statistic is at most the best run times the number of starts, which is also its price.
-        best_run = (sums - np.minimum(np.minimum.accumulate(sums, axis=1), 0)).max(axis=1)
-        z = (sums[:, -1] - tokens * nats.mean()) / (nats.std() * math.sqrt(tokens))
-        for doubtful in drawn[(best_run > 11) | (z > 3)]:
-            levels, whole = pool[doubtful], partial(whole_text.plain, test.table, pool[doubtful], 0.0)
-            yield judge(Reading(blank), test.table.nats(levels), np.full(tokens, -1), 0, whole, budget).log_p
-
-
-def on_simulated_pivots() -> None:
-    sizes = {30: 4_000_000, 300: 2_000_000, 2000: 500_000}
-    print("\nAlarms at a stated 1e-5, on documents of independent pivots. In brackets, what the rate allows.")
-    table.head("law", *(f"{count:,} of {tokens:,} tokens" for tokens, count in sizes.items()))
-    budget = Budget(math.log(1e-5))
-    for name in "transformers-kgw lefthash", "deepmind-synthid", "vllm", "textseal dual":
-        test = trials_of(random_key(name, random.Random(0)))[0].test
-        assert isinstance(test, PivotTest)
-        cells = []
-        for tokens, count in sizes.items():
-            doubtful = simulated_documents(test, tokens, count, budget)
-            cells.append(f"{sum(log_p <= budget.log_rate for log_p in doubtful)} ({count / 1e5:g})")
-        table.row(name, *cells)
-
-
 def of_the_catalogue() -> None:
     catalogue.fetch_tokenizers()
     keys, _ = catalogue.load()
@@ -146,23 +105,8 @@ def of_the_catalogue() -> None:
         table.row(name, shares(every[name]))
 
 
-def with_the_helper(helper: Helper) -> None:
-    """Each essay keeps its `Hints`, so the helper reads a block once however many keys ask for it."""
-    essays = [replace(r, hints=Hints(helper, r.tokens.text)) for r in corpus("human-essays")[::4]]
-    others = [
-        replace(r, hints=Hints(helper, r.tokens.text)) for r in corpus("repeated")[:3] + corpus("lists")[1::4]
-    ]
-    print(f"\nWith the helper: share found at a stated 1% / 0.1%, under {KEYS} random keys.")
-    table.head("format", f"{len(essays)} essays", "repeats and lists")
-    for name in ONE_FOR_EACH_LAW:
-        chance = random.Random(name)
-        every = np.array([log_ps(random_key(name, chance), essays + others) for _ in range(KEYS)])
-        table.row(name, shares(every[:, : len(essays)]), shares(every[:, len(essays) :]))
-
-
 def main() -> None:
     of_the_catalogue()
-    on_simulated_pivots()
     print()
     over_random_keys()
 

@@ -12,9 +12,10 @@ import numpy as np
 import torch
 from transformers.generation.watermarking import BayesianDetectorWatermarkedLikelihood
 
-from bench import false_alarms, marked, pastes, table
+from bench import marked, pastes, table
 from bench.baselines import SumTest, TextSealSearch, WaterSeeker, WinMax, weighted_mean
 from testkit.corpora import real_key, rows, texts
+from tools.priors import OPT_HELD_OUT
 from wmcore import Checker, Key
 from wmcore.arrays import Array, Floats
 from wmcore.evidence.extraction import extract
@@ -105,7 +106,7 @@ def cut(key: Key, some: list[str], tokens: int, count: int) -> list[str]:
 
 def quotes(helper: Helper) -> None:
     key, chance, some = real_key("opt-synthid"), random.Random(0), []
-    for words in (text.split(" ") for text in texts("opt-synthid")):
+    for words in (text.split(" ") for text in texts("opt-synthid")[:OPT_HELD_OUT]):
         first = chance.randrange(max(1, len(words) - 40))
         some.append(" ".join(words[first : first + 40]))
     table.head("40-word quotes from OPT SynthID", "found")
@@ -159,7 +160,7 @@ def summaries(helper: Helper) -> None:
 def passages(helper: Helper) -> None:
     """A passage's first four tokens cannot show the mark, so 54 pasted tokens are 50 that can."""
     key = real_key("opt-synthid")
-    windows = (cut(key, texts("opt-synthid"), tokens, 200) for tokens in (50, 54))
+    windows = (cut(key, texts("opt-synthid")[:OPT_HELD_OUT], tokens, 200) for tokens in (50, 54))
     sets = [pastes.pasted([text.strip() for text in some], 3900) for some in windows]
     plain, weighted = SumTest(key), SumTest(key, weighted_mean)
     tokens = int(np.mean([len(plain.tokenizer.encode(paste.text).ids) for paste in sets[0][:20]]))
@@ -188,7 +189,7 @@ def code(helper: Helper) -> None:
 def main() -> None:
     if not (helper := installed()):
         sys.exit("Run `wmlens helper install` first.")
-    for part in quotes, summaries, passages, lengths, code, false_alarms.with_the_helper:
+    for part in quotes, summaries, passages, lengths, code:
         part(helper)
 
 

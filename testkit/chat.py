@@ -1,4 +1,4 @@
-"""Marked chat answers, and a helper model that remembers what it made of them."""
+"""Marked chat answers, unmarked texts to set beside them, and a helper model that remembers what it read."""
 
 import hashlib
 import json
@@ -39,6 +39,11 @@ def qwen(name: str = "repeated", temperature: float = 0.7, field: str = "text") 
         for row in rows("qwen-chat")
         if (row["watermarked"], row["set"], row["temperature"]) == (True, name, temperature)
     ]
+
+
+def unmarked(name: str) -> list[str]:
+    """Three short texts of "german", "chinese" or "code"."""
+    return (Path(__file__).parent / f"unmarked/{name}.txt").read_text(encoding="utf-8").split("\n\n")
 
 
 @dataclass(frozen=True)

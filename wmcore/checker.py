@@ -39,7 +39,7 @@ class Checker(Keyring):
         self.false_alarm = allowed_rate(false_alarm)
         self.helper = installed() if helper is True else helper or None
         """By default, the one that is installed, if any."""
-        if isinstance(keys, str | Path | dict | Key):
+        if isinstance(keys, str | Path | Key) or (isinstance(keys, dict) and "format" in keys):
             raise WmlensError("the keys must come in a list", "Write Checker([key]).")
         super().__init__(map(_as_key, keys), catalogue, not_checked)
         own = {key.name: attached(key.name) for key in self.keys} if helper is True else {}

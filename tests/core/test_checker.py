@@ -3,15 +3,19 @@ import math
 import pickle
 import random
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from testkit.corpora import edited
 from wmcore import Checker, Key, Prose, WmlensError
+from wmcore.check.shared_wording import SET_ASIDE, without_shared_luck
 from wmcore.report import Failure
 from wmcore.text.documents import Document
+from wmcore.text.readings import readings
 from wmcore.text.tokens import tokenizers
+from wmcore.text.tokens.encoding import Tokenizer
 
 GPT2 = "openai-community/gpt2"
 
@@ -172,3 +176,75 @@ def test_a_span_does_not_start_on_the_full_stop_before_it(essay):
 )
 def test_an_empty_text_is_too_short_under_any_key(vector, name):
     assert checker(vector(name)["key"]).check("").verdict == "too_short"
+
+
+def test_a_long_text_to_ignore_is_tokenized_once_for_a_whole_class(plain, monkeypatch):
+    encoded, encode, ignore = [], Tokenizer.encode, "The set text of this class. " * 200
+    monkeypatch.setattr(Tokenizer, "encode", lambda self, text: encoded.append(text) or encode(self, text))
+    results = list(checker("examples/key.json").check_all([plain] * 6, ignore=ignore))
+    assert [report.source for _, report in results] == list("123456")
+    assert sum(text.startswith("The set text") for text in encoded) == len(readings(Prose.of(ignore)))
+
+
+def test_token_ids_are_checked_as_they_are_and_spans_count_tokens(vector, plain):
+    key, text = vector("vllm-gumbel")["key"], vector("vllm-gumbel")["cases"][0]["text"]
+    before, marked = tokenizers.load(GPT2).encode_each([f"🙂 図書館 {plain}", text])
+    several = checker(key, Key("other", "vllm", GPT2, {"key": 1}))
+    report = several.check_tokens([*before, *marked, 50256, *before[1:]], key["name"])
+    ((start, end),) = [(span.start, span.end) for span in report.spans]
+    assert abs(start - len(before)) < 8 and abs(end - len(before) - len(marked)) < 8
+    assert checker(key).check_tokens(np.array(marked)).log10_p == pytest.approx(
+        checker(key).check(text).log10_p
+    )
+    assert checker(key).check_tokens([]).verdict == "too_short"
+    with pytest.raises(WmlensError, match="one key"):
+        several.check_tokens(marked)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda c: c.check([1, 2, 3]), "check_tokens"),
+        (lambda c: c.check(b"bytes"), "type bytes"),
+        (lambda c: c.check("a", ignore=["b"]), "to ignore"),
+        (lambda c: list(c.check_all("one text")), "for one text"),
+        (lambda c: list(c.check_all(["a", None])), "document 2"),
+        (lambda c: c.check_tokens("a text"), "whole numbers"),
+        (lambda c: c.check_tokens([[1, 2], [3]]), "whole numbers"),
+        (lambda c: c.check_tokens([1.5]), "whole numbers"),
+        (lambda c: c.check_tokens([5, -100]), "-100 is no token"),
+        (lambda c: c.check_tokens([5], "absent"), "no key named"),
+        (lambda _: Checker("examples/key.json"), "in a list"),
+        (lambda _: Checker([7]), "type int"),
+    ],
+)
+def test_a_wrong_type_is_named(call, message):
+    with pytest.raises(WmlensError, match=message):
+        call(checker("examples/key.json"))
+
+
+def class_results(check, texts):
+    proses, reports = [Prose.of(text) for text in texts], [check(text) for text in texts]
+    replaced = without_shared_luck(
+        proses, reports, lambda p, more, rate: check(p, ignore=more, false_alarm=rate)
+    )
+    return reports, [replaced.get(place, report) for place, report in enumerate(reports)]
+
+
+def test_a_lucky_template_does_not_tip_a_class_over(plain):
+    template, chance = plain[:500], random.Random(0)
+    texts = [f"{template} {' '.join(chance.sample(plain.split(), 25))}" for _ in range(60)]
+    checks = (checker(Key("k", "vllm", GPT2, {"key": n}), false_alarm=0.01).check for n in range(1000))
+    check = next(check for check in checks if 0.004 < check(template).p_value < 0.02)
+    before, after = class_results(check, texts)
+    assert sum(report.verdict == "found" for report in before) >= 8
+    assert sum(report.verdict == "found" for report in after) <= 1
+    assert all(SET_ASIDE in new.not_checked for old, new in zip(before, after, strict=True) if new is not old)
+
+
+def test_a_marked_answer_that_several_pupils_copied_stays_found(vector, plain):
+    answer = " ".join(vector("vllm-gumbel")["cases"][0]["text"].split(" ")[:40])
+    texts = [f"{answer}\n\n{' '.join(random.Random(n).sample(plain.split(), 25))}" for n in range(5)]
+    rate = checker(vector("vllm-gumbel")["key"]).check(texts[0]).p_value * 1000
+    _, after = class_results(checker(vector("vllm-gumbel")["key"], false_alarm=rate).check, texts)
+    assert [report.verdict for report in after] == ["found"] * 5

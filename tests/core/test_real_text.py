@@ -1,15 +1,45 @@
-"""Text that others marked on GPUs, and essays by people."""
+"""Our own marked chat answers; text that others marked on GPUs; and essays by people."""
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
+from testkit.chat import qwen, smol
 from testkit.corpora import rows
 from wmcore import Checker, Key, Prose
 from wmcore.check.explain import explain
 from wmcore.check.identify import identify
 from wmcore.check.trials import trials_of
 from wmcore.keys import catalogue
+
+
+@pytest.mark.parametrize(("law", "least"), [("tournament", 28), ("gumbel", 30), ("green", 12)])
+def test_chat_answers_are_found_in_an_essay_without_the_helper(essay, law, least):
+    answers, before = smol(law), essay[0][: essay[1]]
+    check = Checker([answers[0].key], helper=False).check
+    reports = [check(f"{before}{answer.text}\n\n{before}") for answer in answers]
+    starts = [report.spans[0].start for report in reports if report.spans]
+    assert len(starts) >= least
+    assert np.median(np.abs(np.array(starts) - len(before))) < 100
+
+
+@pytest.mark.parametrize("law", ["tournament", "gumbel", "green"])
+def test_about_half_of_chat_answers_are_found_at_the_length_that_is_said_to_be_needed(law):
+    answers = smol(law)
+    check = Checker([answers[0].key], helper=False).check
+    words = [answer.text.split(" ") for answer in answers]
+    needed = [check(" ".join(own[:30])).words_needed for own in words]
+    found = [
+        check(" ".join(own[:count])).verdict == "found" for own, count in zip(words, needed, strict=True)
+    ]
+    assert 0.25 <= np.mean(found) <= 0.75
+
+
+def test_a_larger_models_answers_are_found_too(real, essay):
+    answers, before = qwen(), essay[0][: essay[1]]
+    check = Checker([answers[0].key], helper=False).check
+    assert sum(bool(check(f"{before}{answer.text}\n\n{before}").spans) for answer in answers) >= 70
 
 
 def test_synthid_from_a_gpu_is_found_only_with_the_cuda_generator(real):

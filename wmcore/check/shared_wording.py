@@ -27,6 +27,8 @@ _SHARE_OF_TEXTS = 0.05
 _BEYOND_LUCK = 1e-4
 """A p-value this far under the rate keeps the promise for 10,000 texts together, whatever they share."""
 
+_NOT_CLEARED = ("found", "incomplete")
+
 Recheck = Callable[[Prose, str, float], Report]
 """Checks a text, given a further text to ignore and the false-alarm rate."""
 
@@ -59,12 +61,13 @@ def without_shared_luck(
     for place in found:
         prose, report, rate = proses[place], reports[place], reports[place].false_alarm
         wording = _stretches(texts[place], shared)
-        if not wording or (own := recheck(prose, wording, rate)).verdict in ("found", "incomplete"):
+        if not wording or (own := recheck(prose, wording, rate)).verdict in _NOT_CLEARED:
             continue
         # Each text has its own selection of the shared wording, and all of them together get one text's rate.
-        marked_alone = recheck(Prose.of(wording), "", rate / len(texts)).spans
+        if recheck(Prose.of(wording), "", rate / len(texts)).verdict in _NOT_CLEARED:
+            continue
         # A recheck that lacks the file's styles or a key can miss the mark for that reason alone.
-        if not marked_alone and recheck(prose, "", rate).spans:
+        if recheck(prose, "", rate).spans:
             replaced[place] = amended(report, own.keys, [], [SET_ASIDE], strip=[])
     return replaced
 

@@ -29,9 +29,9 @@ WHOLE_DRAFT = 0.75
 
 START_SHARES: Floats = np.array(
     [
-        [0.08, 0.17, 0.23, 0.06],
-        [0.32, 0.02, 0.02, 0.03],
-        [0.02, 0.02, 0.02, 0.01],
+        [0.06, 0.15, 0.30, 0.04],
+        [0.31, 0.02, 0.02, 0.02],
+        [0.02, 0.02, 0.03, 0.01],
     ]
 )
 """Of the search for passages. A row for each regime, and a column for each place where a passage can start: any
@@ -117,7 +117,7 @@ def with_margin(budget: Budget, context_freedom: float) -> Budget:
 
 def split(budget: Budget, tokens: int) -> tuple[Budget, Budget]:
     """For the whole text, and for the search for passages, of which a short text has room for few."""
-    whole = min(0.85, max(0.2, 12 / math.sqrt(max(tokens, 1))))
+    whole = min(0.85, max(0.1, 200 / max(tokens, 1)))
     return budget.part(whole * _SPENT), budget.part(1 - whole)
 
 

@@ -11,6 +11,8 @@ from wmcore.evidence.passages import NEVER, Passage, located, nats_of, search
 from wmcore.evidence.whole_text import WholeTest
 from wmcore.laws.priors import CHAT, THIN
 
+_LITTLE = 0.2
+
 
 @dataclass(frozen=True)
 class Scored:
@@ -51,7 +53,9 @@ def judge(scored: Scored, budget: Budget) -> Judgement:
         for passage in found:
             counted[passage.start : passage.end] = False
         # The search also finds the luckier stretches of a mark that is thin all over.
-        spread_out = regime == THIN and -log_p_whole > best
+        spread_out = regime == THIN and (
+            -log_p_whole > best or counted.sum() < _LITTLE * finding.tokens_scored
+        )
         if not found or spread_out or scored.whole(counted, 0.0) <= for_whole.log_level:
             finding = replace(finding, passages=[Passage(0, len(odds), log_p)], thin=True)
     return Judgement(scored, finding, -log_p_whole, best)

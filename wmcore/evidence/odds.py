@@ -24,6 +24,10 @@ class Moments:
         """Of the odds under each prior, with the error of a sample conceded."""
         return np.asarray(priors @ self._means + self._error * np.sqrt(self._variances(priors)))
 
+    def excess(self, priors: Floats) -> Floats:
+        """How far the null itself puts the mean odds above 1."""
+        return np.asarray(np.maximum(priors @ self._means - 1, 0.0))
+
     def spreads(self, priors: Floats) -> Floats:
         """About the standard deviation, in nats, of a token's evidence under each prior."""
         return np.sqrt(np.log1p(self._variances(priors)))

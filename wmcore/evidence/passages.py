@@ -26,6 +26,8 @@ not swallowed by their strength."""
 NEVER = np.iinfo(np.int64).max
 """The `previous` of a position that must not be scored at all."""
 
+_USUAL_TOKENS = 100
+
 _RESCALE = 1e100
 """A sum that grows past this is divided by it, so that it cannot overflow."""
 
@@ -64,20 +66,30 @@ def search(
 def located(runs: list[Run], odds: Floats, previous: Ints, tokens: Tokens, context: int) -> list[Passage]:
     """The passage that each run has found."""
     passages: list[Passage] = []
-    for origin, peak, stop, evidence, regime in runs:
-        first = max(origin - STRETCH, min(passages[-1].end, peak) if passages else 0)
-        counted = np.where(previous[first:stop] < origin, nats_of(odds[first:stop, regime]), 0.0)
-        sums, seams = np.append(0.0, np.cumsum(counted)), tokens.seams[first : stop + 1]
+    for origin, last, stop, evidence, _ in runs:
+        first = max(origin - STRETCH, min(passages[-1].end, last) if passages else 0)
+        counted = np.where(previous[first:stop, None] < origin, nats_of(odds[first:stop]), 0.0)
+        by_regime = np.vstack([np.zeros(odds.shape[1]), np.cumsum(counted, axis=0)])
+        # The edges go by the regime that fits its best stretch best, wherever that starts.
+        climbs = (by_regime - np.minimum.accumulate(by_regime))[1:]
+        peak, regime = divmod(int(climbs.argmax()), odds.shape[1])
+        sums, seams, before = by_regime[:, regime], tokens.seams[first : stop + 1], np.arange(peak + 1)
         # A passage's own first tokens show no mark, because their contexts lie outside it.
-        marked_from = np.minimum(np.arange(peak - first + 1) + context, peak - first)
-        start = _median(-sums[marked_from], seams[: peak - first + 1])
-        end = start + 1 + _median(sums[start + 1 :], seams[start + 1 :])
+        marked_from = np.minimum(before + context, peak)
+        start = _median(-sums[marked_from], seams[before] * _of_length(before[::-1]))
+        lengths = np.arange(1, len(sums) - start)
+        end = start + 1 + _median(sums[start + 1 :], seams[start + 1 :] * _of_length(lengths))
         passages.append(Passage(first + start, first + end, -evidence))
     return passages
 
 
 def nats_of(odds: Floats) -> Floats:
     return np.log(np.maximum(odds, 1e-40))
+
+
+def _of_length(tokens: Ints) -> Floats:
+    """The prior on a passage's length. Without it, a weak passage would spread over the unmarked text around it."""
+    return np.asarray(1 / (_USUAL_TOKENS + tokens) ** 2)
 
 
 def _median(log_likelihoods: Floats, prior: Floats) -> int:

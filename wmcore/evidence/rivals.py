@@ -52,7 +52,7 @@ class RivalScorer:
         """
         if self._fairness is None:
             return np.ones(priors.shape[:-1])
-        return np.maximum(self._fairness.means(priors), 1.0) ** 2
+        return np.maximum(self._fairness.means(priors), 1.0) + self._fairness.excess(priors)
 
     def same_context(self, windows: Ints) -> Ints:
         """For each window, the last earlier one whose context is the same to the generator, or -1."""
