@@ -119,3 +119,7 @@ def test_too_much_markup_is_refused(name, monkeypatch):
 def test_a_part_that_unpacks_past_the_limit_is_refused(monkeypatch):
     monkeypatch.setattr(limits, "MAX_FILE_BYTES", limits.MEGABYTE)
     assert "limit of 1 MB" in error_in("a.docx", docx("<w:p/>" * 200_000))
+
+
+def test_rtf_in_its_code_page_or_in_raw_utf8():
+    assert prose_in("a.rtf", rb"{\rtf1\ansicpg1251 \'cc\'ee\'f0\'e5 " + "café}".encode()).text == "Море café"

@@ -55,9 +55,7 @@ def checker_for(key_files: Sequence[str], false_alarm: float, *, helper: bool = 
     from wmcore.keys import catalogue, store
 
     if key_files:
-        return Checker(
-            dict.fromkeys(Path(name) for name in key_files), false_alarm=false_alarm, helper=helper
-        )
+        return Checker(list(dict.fromkeys(map(Path, key_files))), false_alarm=false_alarm, helper=helper)
     if not store.stamp() and catalogue.worth_waiting_for():
         fetch_catalogue(retry=True)
     elif catalogue.wanted():

@@ -7,9 +7,12 @@ from collections.abc import Iterator
 from wmcore.text.files.pdf_layout import Line
 
 _NO_CHARACTER = re.compile("[\x00\x01\x03-\x08\x0e-\x1f\x80-\x9f\ue000-\uf8ff\ufffd]")
-_LATIN_WORD = re.compile(r"[a-z]{2,}")
+_LATIN_WORD = re.compile(r"\b[a-z]{2,}+\b")
+"""The parts of a name with underscores or digits are no words."""
 _ACCENT = re.compile("[\u0300-\u036f]")
 _SYMBOL = re.compile(r"""[!"#$%&'*+;<=>?@\\^`~¡-¿]""")
+_RARE, _RARE_SHARE = "\\^`@", 0.09
+"""These lie beside the letters in ASCII, so an alphabet that is shifted runs into them."""
 _STRETCH, _SHORTEST_STRETCH = 300, 150
 """Characters that are judged together."""
 _VOWELS, _COMMON = "aeiouy", "aeilnorstu"
@@ -47,6 +50,9 @@ def _is_gibberish(stretch: list[Line]) -> bool:
     if 2 * len(dense) <= len(text):
         return False
     if len(_NO_CHARACTER.findall(dense)) > _NO_CHARACTER_SHARE * len(dense):
+        return True
+    rare = [dense.count(symbol) for symbol in _RARE]
+    if sum(rare) > _RARE_SHARE * len(dense) and sum(map(bool, rare)) > 1:
         return True
     symbols = _SYMBOL.findall(dense)
     has_few_letters = sum(map(str.isalpha, dense)) < _LETTER_SHARE * len(dense)

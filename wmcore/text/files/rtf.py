@@ -83,7 +83,8 @@ class _Reader:
             elif token["symbol"]:
                 self._symbol(token["symbol"].decode("latin-1"))
             elif self._groups[-1].role not in (_SKIPPED, "pict"):
-                self._bytes(token["text"] or bytes.fromhex(token["hex"].replace(b"\\'", b"").decode()))
+                data = token["text"] or bytes.fromhex(token["hex"].replace(b"\\'", b"").decode())
+                self._bytes(data, unescaped=bool(token["text"]))
         raise damaged("RTF file")
 
     def _enter(self) -> None:
@@ -190,10 +191,13 @@ class _Reader:
             ):
                 self._numbers[word] = max(0, number or 0)
 
-    def _bytes(self, data: bytes) -> None:
+    def _bytes(self, data: bytes, *, unescaped: bool) -> None:
         dropped = min(self._to_drop, len(data))
         self._to_drop -= dropped
         encoding = self._font_encodings.get(self._groups[-1].font, self._encoding)
+        with suppress(UnicodeError):
+            if unescaped and not data.isascii() and data.decode():  # Scripts write UTF-8, against the format.
+                encoding = "utf-8"
         self._write(data[dropped:].decode(encoding, "replace"))
 
     def _unicode(self, unit: str) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from wmcore.text.styles import BlockKind, Look, Style, is_bold, is_fixed_width
 
 _RULE = re.compile(r"\.([\w-]++)\s*+\{([^{}]*+)\}")
-_FONT = re.compile(r"(?<![\w-])font-(weight|style|family)\s*:\s*([^;!]*)", re.IGNORECASE)
+_FONT = re.compile(r"(?<![\w-])font-(weight|style|family)\s*:\s*([^;!]{0,200})", re.IGNORECASE)
 _LANGUAGE = re.compile(r"\blanguage-([\w+#-]{1,20})")
 _EMPHASES = {"b": "bold", "strong": "bold", "i": "italic", "em": "italic", "code": "code", "tt": "code"}
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
@@ -29,7 +29,7 @@ class PageStyles:
 
     def __init__(self) -> None:
         self.found: list[Style] = []
-        self._classes: dict[str, str] = {}
+        self._classes: dict[str, dict[str, str]] = {}
         self._open = [_Block("", 0)]
         self._looks = [Look()]
         self._lists = 0
@@ -37,9 +37,7 @@ class PageStyles:
 
     def take_sheet(self, sheet: str) -> None:
         """Google Docs and other exporters give a class to each kind of emphasis."""
-        self._classes |= {
-            name: ";".join(each[0] for each in _FONT.finditer(rule)) for name, rule in _RULE.findall(sheet)
-        }
+        self._classes |= {name: dict(_FONT.findall(rule.lower())) for name, rule in _RULE.findall(sheet)}
 
     def open(self, tag: str, attributes: dict[str, str], start: int) -> None:
         self._looks.append(self._look(tag, attributes))
@@ -68,8 +66,10 @@ class PageStyles:
     def _look(self, tag: str, attributes: dict[str, str]) -> Look:
         changes = {_EMPHASES[tag]: True} if tag in _EMPHASES else {}
         if tag in ("span", "b", "strong", "i", "em", "p", "font"):
-            rules = [self._classes.get(name, "") for name in attributes.get("class", "").split()]
-            for name, value in _FONT.findall(";".join([*rules, attributes.get("style", "")]).lower()):
+            font: dict[str, str] = {}
+            for name in attributes.get("class", "").split():
+                font |= self._classes.get(name, {})
+            for name, value in (font | dict(_FONT.findall(attributes.get("style", "").lower()))).items():
                 if name == "weight":
                     changes["bold"] = is_bold(value.strip())
                 elif name == "style":

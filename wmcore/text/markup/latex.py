@@ -56,12 +56,14 @@ _CODE_SETTINGS = re.compile(r"(?:\[[^\]\n]{0,200}\])?")
 _CODE_LANGUAGE = re.compile(r"(?:\{[\w+#-]{1,30}\})?")
 _LONGEST_CODE = 5_000
 _STRAY_SENTENCE = re.compile(r"\\[A-Za-z]++|\\.|%.*|(?P<words>[^\\{}%$=&\[\]]++)")
-_WORD = re.compile(r"[^\W\d_]{2,}[,.]?\s|[^\x00-\u2e7f]{2}")
+_WORD = re.compile(r"[^\W\d_]{2}[,.]?\s|[^\x00-\u2e7f]{2}")
 _SENTENCE_WORDS = 12
 _UNSEEN = re.compile(
     r"(?:equation|align|alignat|gather|multline|eqnarray|displaymath|tikzpicture|comment|thebibliography)\*?"
 )
-_VERBATIM = re.compile(r"(?:sp|[BL])?[vV]erbatim\*?|lstlisting|minted|alltt|tcblisting|[a-z]+code\*?")
+_VERBATIM = re.compile(
+    r"(?:sp|[BL])?[vV]erbatim\*?|lstlisting|minted|alltt|tcblisting|(?:python|c|cpp|java|js|bash)code\*?"
+)
 _TAKES_SETTINGS = {"tabular", "tabularx", "longtable", "minipage", "multicols", "wrapfigure", "minted"}
 
 
