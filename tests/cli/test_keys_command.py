@@ -44,3 +44,20 @@ def test_identify_writes_a_key_that_finds_the_sample(wmlens, vector, tmp_path):
     assert wmlens(*arguments, stdin=data["cases"][3]["text"]).returncode == 1
     assert "context_width: 4" in wmlens(*arguments, stdin=data["cases"][0]["text"]).stdout
     assert json.loads((tmp_path / "whole.json").read_bytes())["params"] == {"key": 42, "context_width": 4}
+
+
+def test_a_new_key_is_exported_handed_on_and_retired(wmlens, tmp_path):
+    assert wmlens("keys", "new", "tutor", "--tokenizer", "openai-community/gpt2").returncode == 0
+    config = json.loads(wmlens("keys", "export", "tutor", "--for", "vllm").stdout)
+    assert wmlens("keys", "retire", "tutor").returncode == 0
+    assert "retired" in wmlens("keys", "export", "tutor", "--for", "vllm").stderr
+    assert wmlens("keys", "export", "tutor", "--output", tmp_path / "tutor.json").returncode == 0
+    offline = {
+        "WMLENS_HOME": str(tmp_path / "teacher"),
+        "HF_HUB_OFFLINE": "1",
+        "HF_HOME": str(tmp_path / "hub"),
+    }
+    assert wmlens("keys", "add", tmp_path / "tutor.json", **offline).returncode == 0
+    shown = wmlens("keys", "show", "--secret", "tutor", **offline).stdout
+    assert str(tmp_path) not in shown
+    assert (json.loads(shown)["params"]["key"], bool(json.loads(shown)["retired"])) == (config["key"], True)

@@ -73,6 +73,7 @@ LIVE, OLD = '{"algorithm": "gumbel", "key": 7}', '{"algorithm": "gumbel", "key":
 LAUNCHES = {
     "an old command below": f"vllm serve org/m --watermark-config '{LIVE}'\n# vllm serve old/m --watermark-config '{OLD}'",
     "an apostrophe": f"#!/bin/sh\n# the tutor's server\nvllm serve org/m --watermark-config='{LIVE}' # don't touch",
+    "a fence": f"```sh\nvllm serve org/m --watermark-config '{LIVE}'\n```",
     "underscores": f"vllm serve org/m --watermark_config '{LIVE}'",
     "dots": "vllm serve org/m --watermark-config.key 7 --watermark_config.algorithm=gumbel",
     "the flag twice": f"vllm serve org/m --watermark-config '{OLD}' --watermark-config '{LIVE}'",

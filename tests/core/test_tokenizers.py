@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 
 from testkit.corpora import rows
 from testkit.paths import TOKENIZERS
-from testkit.tokenizer_copies import FOLDER, OF_FAMILY, copy_of, fill_home
+from testkit.tokenizer_copies import OF_FAMILY, copy_of
 from wmcore import Checker, WmlensError
 from wmcore.keys import catalogue
 from wmcore.text.tokens import gguf_files, hub, sources, tokenizers
@@ -77,6 +77,20 @@ def test_the_tables_encode_any_text_as_the_library_does(pairs, sample):
         assert ours.encode(sample).ids.tolist() == theirs.encode(sample, add_special_tokens=False).ids
 
 
+def test_the_older_spelling_of_sentencepieces_rules_that_phi_3_has(text, tmp_path):
+    spec = json.loads(sources.source_at(copy_of("phi-3.gguf")).tokenizer_json.read_bytes())
+    steps = [
+        {"type": "Prepend", "prepend": "▁"},
+        {"type": "Replace", "pattern": {"String": " "}, "content": "▁"},
+    ]
+    spec |= {"normalizer": {"type": "Sequence", "normalizers": steps}, "pre_tokenizer": None}
+    spec["added_tokens"] = [token | {"rstrip": True} for token in spec["added_tokens"]]
+    (file := tmp_path / "tokenizer.json").write_text(json.dumps(spec))
+    text = f" {text}<|end|> \n<|user|>  Hello</s>"
+    assert isinstance(tokenizers.load(str(file))._engine, TableEngine)
+    assert ids(file, text) == library.Tokenizer.from_file(str(file)).encode(text).ids
+
+
 def test_composed_characters_keep_their_place_in_the_text():
     text = unicodedata.normalize("NFD", "café é then")
     tokens = tokenizers.load(str(copy_of("qwen3.json"))).encode(text)
@@ -122,7 +136,7 @@ def test_tekken(text):
     assert ids(copy_of("tekken.json"), text) == [rank + 1000 for rank in theirs.encode(text)]
 
 
-@pytest.mark.parametrize("name", ["llama-spm", "gemma-4", "qwen35"])
+@pytest.mark.parametrize("name", ["llama-spm", "gemma-4", "llama-bpe"])
 def test_gguf_files_give_the_ids_of_llama_cpps_own_tests(name):
     texts = copy_of(f"{name}.gguf.inp").read_bytes().decode().split("\n__ggml_vocab_test__\n")
     answers = copy_of(f"{name}.gguf.out").read_text().split("\n")
@@ -135,7 +149,7 @@ def test_gguf_files_give_the_ids_of_llama_cpps_own_tests(name):
 
 @pytest.mark.parametrize(
     ("one", "other"),
-    [("llama-spm.gguf", "phi-3.gguf"), ("gemma-4.gguf", "gemma3.json"), ("qwen35.gguf", "qwen3.5.tiktoken")],
+    [("llama-spm.gguf", "phi-3.gguf"), ("gemma-4.gguf", "gemma3.json"), ("llama-bpe.gguf", "llama3.json")],
 )
 def test_the_members_of_a_family_encode_alike(one, other, text):
     assert ids(copy_of(one), text) == ids(copy_of(other), text)
@@ -245,11 +259,11 @@ def test_a_gated_tokenizer_comes_from_its_makers_open_model_if_the_vocabulary_is
             tokenizers.load(family.tokenizer)
 
 
-def test_a_macs_chat_answers_are_found_by_the_whole_catalogue_with_no_key(real, monkeypatch):
-    monkeypatch.setenv("WMLENS_HOME", str(fill_home(FOLDER / "home")))
-    keys, absent = catalogue.load()
-    assert not absent
-    checker = Checker([], catalogue=keys, helper=False)
+def test_a_macs_chat_answers_are_found_with_no_key(real, tmp_path, monkeypatch):
+    monkeypatch.setenv("WMLENS_HOME", str(tmp_path))
+    assert tokenizers.supply(str(real / "qwen2.5-tokenizer.json")) == "Qwen2.5 and 3"
+    # This family has about a tenth of the whole catalogue's keys, and so of its budget.
+    checker = Checker([], catalogue=catalogue.load()[0], helper=False, false_alarm=1e-6)
     answers = [row for row in rows("qwen-chat") if row["set"] == "long" and row["watermarked"]][:3]
     for row in answers:
         assert {span.key for span in checker.check(row["text"]).spans} == {

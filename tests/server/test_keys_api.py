@@ -5,6 +5,7 @@ import pytest
 
 from testkit.classroom import ESSAY, PASSAGE, UNMARKED
 from testkit.daemon import EXAMPLE_KEY, home_with_keys, serving
+from wmcore import Key
 
 KEY = json.loads(EXAMPLE_KEY.read_bytes())
 SECRET = 7_654_321_987_654_321_013
@@ -88,3 +89,31 @@ def test_a_damaged_key_is_listed_and_named_in_reports(daemon):
     (daemon.home / "keys/damaged.json").write_text("{")
     assert [key["name"] for key in daemon.call("GET", "/v1/keys")["unusable"]] == ["damaged"]
     assert "damaged" in [note["name"] for note in daemon.check(UNMARKED)["not_checked"]]
+
+
+def test_a_key_with_its_tokenizer_inside_is_added_whatever_the_model_box_says(daemon):
+    content = Key.load(EXAMPLE_KEY).to_json(secret=True, with_tokenizer=True)
+    added = daemon.call(
+        "POST", "/v1/keys", {"content": content, "name": "..", "fallback_tokenizer": "no/model"}
+    )
+    assert added["tokenizer"].startswith(str(daemon.home))
+    assert daemon.check(ESSAY)["verdict"] == "found"
+    daemon.call("POST", "/v1/keys/remove", {"name": ".."})
+    assert names(daemon) == []
+
+
+def test_the_model_box_stands_in_for_a_path_from_another_machine(daemon):
+    content = json.dumps(KEY | {"tokenizer": "/srv/absent/tokenizer.json"})
+    added = daemon.call("POST", "/v1/keys", {"content": content, "fallback_tokenizer": KEY["tokenizer"]})
+    assert added["tokenizer"] == KEY["tokenizer"]
+
+
+def test_identify_can_keep_the_stored_key_and_add_a_second(daemon):
+    daemon.call(
+        "POST", "/v1/keys", {"content": json.dumps(KEY | {"params": KEY["params"] | {"ngram_len": 3}})}
+    )
+    daemon.call(
+        "POST", "/v1/keys/identify", {"name": KEY["name"], "save": True, "keep": True, "sample": PASSAGE}
+    )
+    assert sorted(names(daemon)) == [KEY["name"], f"{KEY['name']} (identified)"]
+    assert {span["key"] for span in daemon.check(ESSAY)["spans"]} == {f"{KEY['name']} (identified)"}

@@ -1,5 +1,6 @@
 """The MarkLLM toolkit. A name that it shares with another library does not mean shared bits."""
 
+from collections.abc import Set
 from dataclasses import dataclass, field
 from functools import cached_property
 from random import Random
@@ -266,10 +267,8 @@ ALGORITHMS: dict[str, type[Params]] = {
 }
 
 
-def _published(name: str, algorithm: str, **reach: Any) -> PublishedKey:
-    return PublishedKey(
-        f"MarkLLM {name}", {"algorithm_name": algorithm}, **{"families": models.RESEARCH} | reach
-    )
+def _published(name: str, algorithm: str, families: Set[str] = models.RESEARCH, **more: Any) -> PublishedKey:
+    return PublishedKey(f"MarkLLM {name}", {"algorithm_name": algorithm}, families, **more)
 
 
 class MarkLlmFormat(Format):

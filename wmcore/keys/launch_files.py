@@ -20,7 +20,7 @@ from wmcore.keys.shell import UNKNOWN, Script
 
 _FIELD_NAME = re.compile(r"[\w.-]+")
 _COMMAND_FIELDS = ("entrypoint", "command", "args")
-_NOT_A_SHELL = re.compile(r"^\s*(ExecStart\s*=|FROM\s)", re.MULTILINE)
+_NOT_A_SHELL = re.compile(r"^[ \t]*(ExecStart\s*=|FROM\s)", re.MULTILINE)
 """systemd and Docker skip a comment inside a command. For a shell it ends the command."""
 _MOST_NODES = 20_000
 
@@ -65,7 +65,8 @@ def _decoded(content: str | bytes) -> str:
         raise WmlensError(
             "this is over 1 MB, too large for a configuration", "Check that it is the right file."
         )
-    return re.sub(r"\r\n?", "\n", raw.decode(json.detect_encoding(raw), errors="replace")).strip()
+    text = re.sub(r"\r\n?", "\n", raw.decode(json.detect_encoding(raw), errors="replace")).strip()
+    return re.sub(r"\A```\w*\n(.*)\n```\Z", r"\1", text, flags=re.DOTALL)  # As copied from a guide.
 
 
 def _fields(text: str) -> Fields | None:
@@ -79,7 +80,7 @@ def _fields(text: str) -> Fields | None:
         ValueError,
         RecursionError,
     ) as error:  # Their messages quote the text, and so the secret.
-        if (mark := getattr(error, "problem_mark", None)) and re.match(r"(\s*#.*\n)*\s*[\w-]+:\s", text):
+        if (mark := getattr(error, "problem_mark", None)) and re.match(r"(?:\s*+#.*\n)*+\s*[\w-]+:\s", text):
             raise _not_a_configuration(f": its YAML goes wrong at line {mark.line + 1}") from None
         return None
     fields = [each for each in documents if isinstance(each, dict)]
@@ -122,7 +123,7 @@ class _Reader:
     def settings(self, fields: Fields) -> Launch:
         """From an engine's options as a file, or from the mark's own fields."""
         if "format" in fields and "params" in fields:
-            raise WmlensError("this is a key already", "Add it as a key, without importing it.")
+            raise WmlensError("this is a key already", "Add it with `wmlens keys add`.")
         for section, value in fields.items():
             formats = [name for name, format in FORMATS.items() if section in format.sections]
             may_be_a_path = any(line.flag == _option(section) for line in _lines().values())
@@ -253,7 +254,7 @@ def _typed(value: str) -> Any:
 
 
 def _one_line(command: str) -> str:
-    return re.sub(r"(?<!\\)\n(?=\s*-)", " ", command)
+    return re.sub(r"(?<!\\)\n(?=[ \t]*-)", " ", command)
 
 
 def _joined(exec_form: re.Match[str]) -> str:

@@ -130,7 +130,7 @@ def encode(
         if whole < 0:
             for turn in range(start - (whole == AFTER_BLANK), end):
                 place = max(turn, start)
-                code = np.int64(codes[place]) if turn == place else np.int64(32)
+                code = int(np.int64(codes[place])) if turn == place else 32
                 token = _value(table, CHARACTER | code) if by_character else -1
                 size = 1 if token >= 0 else 1 + (code > 0x7F) + (code > 0x7FF) + (code > 0xFFFF)
                 for byte in range(size):

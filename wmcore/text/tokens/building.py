@@ -56,7 +56,7 @@ class Vocabulary:
             ids[token if token and token not in ids else f"<unnamed {id}>"] = id
         base = {token: id for token, id in ids.items() if id < base_size}
         merges = [(left, right) for left, right in merges if left + right in base]
-        tokenizer = Tokenizer(models.BPE(base, merges, **options))  # type: ignore[arg-type]
+        tokenizer = Tokenizer(models.BPE(base, merges, **options))
         special = (Kind.UNKNOWN, Kind.CONTROL, Kind.USER_DEFINED)
         added = [
             t for t, id in ids.items() if id >= base_size or (self.kinds[id] in special and t.strip(BLANK))

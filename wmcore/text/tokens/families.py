@@ -48,7 +48,7 @@ FAMILIES = (
            (202048,), (202048,), "llama4"),
     Family("Qwen2.5 and 3", "Qwen/Qwen2.5-0.5B-Instruct", (" difficult", ".Not", " pec"),
            (151665, 151669), (151936, 152064), "qwen2"),
-    Family("Qwen3.5", "Qwen/Qwen3.5-0.8B", (" transform", "unwrap", " mé"), (248077,), (248320,), "qwen35"),
+    Family("Qwen3.5", "Qwen/Qwen3.5-0.8B", (" transform", "unwrap", " mé"), (248320,), (248320,), "qwen35"),
     Family("Gemma 2", "google/gemma-2-2b-it", ("画像", "rev", " στη"),
            (256000,), (256000,), open_copy="google/siglip2-base-patch16-224"),
     Family("Gemma 3 and 4", "google/gemma-4-E2B-it", ("player", " ISBN", " vegetation"),

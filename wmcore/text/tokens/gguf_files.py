@@ -25,7 +25,7 @@ class _Header(GGUFReader):
         kind, count = int(self._get(orig_offs, np.uint32)[0]), int(self._get(orig_offs + 4, np.uint64)[0])
         place = orig_offs + 12
         if kind == GGUFValueType.STRING:
-            items, content = [], memoryview(self.data)
+            items, content = [], self.data.data
             size_at = struct.Struct("<Q" if self.endianess.name == "LITTLE" else ">Q").unpack_from
             for _ in range(min(count, 2_000_000)):
                 start = place + 8

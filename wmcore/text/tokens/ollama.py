@@ -33,12 +33,12 @@ def in_folder(model: str) -> Path | None:
     parts = name.split("/")
     wanted = [part.lower() for part in (*_DEFAULT_PLACE[: max(0, 3 - len(parts))], *parts, tag or "latest")]
     chosen = os.environ.get("OLLAMA_MODELS")
-    for folder in map(Path, [chosen] if chosen else [Path.home() / ".ollama/models", *_SYSTEM_FOLDERS]):
+    for folder in [Path(chosen)] if chosen else [Path.home() / ".ollama/models", *map(Path, _SYSTEM_FOLDERS)]:
         try:
             for manifest in folder.glob("manifests/*/*/*/*"):
                 if [part.lower() for part in manifest.parts[-4:]] == wanted:
                     layers = json.loads(manifest.read_bytes())["layers"]
-                    digest = next(layer["digest"] for layer in layers if layer["mediaType"] == _WEIGHTS)
+                    digest: str = next(layer["digest"] for layer in layers if layer["mediaType"] == _WEIGHTS)
                     if os.access(blob := folder / "blobs" / digest.replace(":", "-"), os.R_OK):
                         return blob.absolute()
         except (OSError, ValueError, LookupError, TypeError, StopIteration):

@@ -24,4 +24,8 @@ def command(copies: tuple[str, ...]) -> None:
         complain(str(error))
     families, missing = catalogue.families(), catalogue.wanted(retry=True)
     click.echo(f"{len(families) - len(missing)} of the catalogue's {len(families)} tokenizers are at hand.")
+    if failures:
+        click.echo(
+            "`wmlens keys fetch --from MODEL` takes one from a model that you have, such as ollama:NAME."
+        )
     sys.exit(2 if failures else 0)

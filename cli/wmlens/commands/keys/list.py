@@ -26,5 +26,7 @@ def command(published: bool, as_json: bool) -> None:
         click.echo(json.dumps(fields) if as_json else row)
     for note in unusable:
         complain(f"{note.name}: {note.why}")
+    if published and unusable:
+        complain("`wmlens keys fetch` asks for the missing tokenizers.")
     if not (keys or published or as_json):
         click.echo("You have no keys of your own. `wmlens keys list --published` lists the published ones.")
