@@ -1,33 +1,27 @@
-"""Every format through the library, HTTP and the command, beside the tokenizer and transformers' detector."""
+"""Every format through the library and HTTP, beside the tokenizer and transformers' detector."""
 
 import random
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from functools import cache, partial
-from itertools import count
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
-import psutil
 import tokenizers as library
 import torch
 import transformers
 
 from bench import table
+from bench.command import run_check
 from bench.daemon import daemon
 from testkit.corpora import GPT2, RANDOM_KEYS, human_words, random_key, texts
 from testkit.paths import REAL
-from wmcore import Checker, Key, Prose
-from wmcore.helper.model import installed
+from wmcore import Checker, Key
 from wmcore.home import cache_dir
-from wmcore.keys import catalogue, store
-from wmcore.text.documents import Document
+from wmcore.keys import store
 from wmcore.text.tokens import tokenizers
 from wmserver.client import Client
 
@@ -65,29 +59,13 @@ def bare_tokenizer() -> Callable[[str], object]:
     return lambda text: engine.encode(text, add_special_tokens=False).ids
 
 
-def command(*arguments: object) -> tuple[float, float]:
-    """Seconds from start to exit, and peak megabytes."""
-    start, peak = time.perf_counter(), 0
-    process = psutil.Popen(
-        [sys.executable, "-m", "wmlens", "check", *map(str, arguments)], stdout=subprocess.DEVNULL
-    )
-    while True:
-        with suppress(psutil.NoSuchProcess):
-            peak = max(peak, process.memory_info().rss)
-        with suppress(psutil.TimeoutExpired):
-            assert process.wait(0.02) == 0
-            return time.perf_counter() - start, peak / 1e6
-
-
-def every_format(folder: Path) -> dict[str, float]:
+def every_format() -> dict[str, float]:
     """Returns the library's time for 1,000 tokens."""
     print("Milliseconds for 50 / 1,000 / 100,000 tokens.")
-    table.head("format", "library", "times the tokenizer", "HTTP", "command")
+    table.head("format", "library", "times the tokenizer", "HTTP")
     floor = [milliseconds(bare_tokenizer(), unseen(size)) for size in SIZES]
-    table.row("the tokenizer alone", " / ".join(f"{ms:.3g}" for ms in floor), "", "", "")
+    table.row("the tokenizer alone", " / ".join(f"{ms:.3g}" for ms in floor), "", "")
     by_format = {"the tokenizer alone": floor[1]}
-    for size in SIZES:
-        (folder / f"{size}.txt").write_text(unseen(size)[0], encoding="utf-8")
     with daemon(with_catalogue=False):
         for name in RANDOM_KEYS:
             key = random_key(name, random.Random(0))
@@ -97,11 +75,10 @@ def every_format(folder: Path) -> dict[str, float]:
                 [milliseconds(check, unseen(size)) for size in SIZES]
                 for check in (Checker([key], helper=False).check, Client().check)
             )
-            whole = [1e3 * command(folder / f"{size}.txt")[0] for size in SIZES]
             ratios = [ms / least for ms, least in zip(local, floor, strict=True)]
             cells = (
                 " / ".join(f"{n:,.0f}" if n >= 20 else f"{n:.1f}" for n in row)
-                for row in (local, ratios, remote, whole)
+                for row in (local, ratios, remote)
             )
             table.row(name, *cells)
             by_format[name] = local[1]
@@ -157,13 +134,8 @@ def against_transformers() -> dict[str, float]:
     return by_mark
 
 
-def whole_jobs(folder: Path) -> None:
+def long_texts(folder: Path) -> None:
     table.head("job", "time", "")
-    key, essay = ("--key", ROOT / "examples/key.json"), ROOT / "examples/essay.txt"
-    catalogue.fetch_tokenizers()
-    for name, keys in ("one key", key), ("the catalogue", ()):
-        seconds, peak = sorted(command(*keys, essay) for _ in range(5))[2]
-        table.row(f"the command on one essay, {name}", f"{seconds:.2f} s", f"{peak:.0f} MB")
     words = random.Random(0).choices(range(0, len(human_words()) - 20), k=40_000)
     (folder / "long.txt").write_text(
         " ".join(w for at in words for w in human_words()[at : at + 20]), encoding="utf-8"
@@ -171,41 +143,8 @@ def whole_jobs(folder: Path) -> None:
     tokens = len(tokenizers.load(GPT2).encode((folder / "long.txt").read_text(encoding="utf-8")).ids)
     for name in "transformers-synthid", "lm-watermarking hard":
         (folder / "key.json").write_text(random_key(name, random.Random(0)).to_json(secret=True))
-        seconds, peak = command("--key", folder / "key.json", folder / "long.txt")
+        seconds, peak = run_check("--key", folder / "key.json", folder / "long.txt")
         table.row(f"the command on {tokens:,} tokens, {name}", f"{seconds:.1f} s", f"{peak:.0f} MB")
-
-    thousands = [" ".join(human_words()[n * 1000 : n * 1000 + 1000]) for n in range(60)]
-    checker = Checker([], catalogue=catalogue.load()[0], helper=False)
-    ms = milliseconds(checker.check, thousands[:20])
-    table.row(f"the library on 1,000 words, {len(checker.catalogue)} catalogue keys", f"{ms:.0f} ms", "")
-    start, used = time.perf_counter(), time.process_time()
-    list(checker.check_all(Document("", Prose.of(text)) for text in thousands[20:]))
-    seconds = time.perf_counter() - start
-    table.row(
-        "a batch of 40 such texts",
-        f"{seconds:.1f} s",
-        f"{(time.process_time() - used) / seconds:.1f} cores busy",
-    )
-
-
-def class_with_the_helper(folder: Path) -> None:
-    (folder / "class").mkdir()
-    for n in range(150):
-        (folder / f"class/{n}.txt").write_text(
-            " ".join(human_words()[n * 1000 : n * 1000 + 800]), encoding="utf-8"
-        )
-    table.head("the command on 150 unmarked essays of 800 words", "no helper", "with the helper")
-    secrets = count()
-    for name in "transformers-synthid", "transformers-kgw lefthash", "vllm", "":
-        times = []
-        for _ in range(3 if name else 1):
-            (folder / "key.json").write_text(
-                random_key(name or "vllm", random.Random(next(secrets))).to_json(secret=True)
-            )
-            run = partial(command, *(["--key", folder / "key.json"] if name else []), folder / "class")
-            times.append((run("--no-helper")[0], run()[0]))
-        without, with_it = (statistics.mean(column) for column in zip(*times, strict=True))
-        table.row(name or "the catalogue", f"{without:.1f} s", f"{with_it:.1f} s")
 
 
 def plot(ours: dict[str, float], theirs: dict[str, float]) -> None:
@@ -227,10 +166,8 @@ def plot(ours: dict[str, float], theirs: dict[str, float]) -> None:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        plot(every_format(Path(scratch)), against_transformers())
-        whole_jobs(Path(scratch))
-        if installed():
-            class_with_the_helper(Path(scratch))
+        plot(every_format(), against_transformers())
+        long_texts(Path(scratch))
 
 
 if __name__ == "__main__":
