@@ -138,3 +138,8 @@ def test_memory_does_not_grow_with_the_rows(name, tmp_path):
 def test_a_cell_that_says_text_is_no_header():
     table = as_csv([{"kind": "text", "body": text} for text in TEXTS])
     assert [text for _, text in outcomes(read("a.csv", table.encode()))] == TEXTS
+
+
+def test_json_that_holds_no_prose_is_checked_as_code():
+    settings = '{"name": "tides", "version": "1.0"}'
+    assert outcomes(read("a.json", settings.encode())) == [("a.json", settings)]

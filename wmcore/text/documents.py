@@ -22,7 +22,7 @@ from wmcore.text.files.single import read_single
 from wmcore.text.markup.inclusions import NOTHING, Included, gather
 from wmcore.text.prose import Prose
 from wmcore.text.tables.fields import NO_FIELDS, Fields
-from wmcore.text.tables.reading import read_table, table_in_text
+from wmcore.text.tables.reading import NoTable, read_table, table_in_text
 
 __all__ = ["NO_FIELDS", "Document", "Entry", "Fields", "read_bytes", "read_path", "unpack"]
 
@@ -119,13 +119,7 @@ class _Reader:
         elif kind == "gzip":
             yield from self._inner()._gzipped(name, stream)
         elif kind in TABLES:
-            for number, row_id, prose in read_table(stream, kind, self.fields):
-                row = f"{name}:{number}"
-                yield (
-                    Document(row, prose, row_id)
-                    if isinstance(prose, Prose)
-                    else failure_of(row, prose, row_id)
-                )
+            yield from self._table(name, stream, kind)
         elif kind == "mbox":
             for number, message in enumerate(mail.messages(stream), 1):
                 yield from self._message(f"{name}:{number}", message)
@@ -134,6 +128,19 @@ class _Reader:
         else:
             prose = read_single(stream, kind, included)
             yield Document(name, replace(prose, signed_file=if_signed(kind, stream, sidecar)))
+
+    def _table(self, name: str, stream: BinaryIO, kind: FileKind) -> _Results:
+        try:
+            for number, row_id, prose in read_table(stream, kind, self.fields):
+                row = f"{name}:{number}"
+                yield (
+                    Document(row, prose, row_id)
+                    if isinstance(prose, Prose)
+                    else failure_of(row, prose, row_id)
+                )
+        except NoTable:
+            stream.seek(0)
+            yield Document(name, read_single(_spooled(stream), "text"))
 
     def _inner(self) -> "_Reader":
         if self.depth >= limits.MAX_WRAPPINGS:

@@ -30,6 +30,10 @@ def readings(prose: Prose) -> list[Prose]:
         distinct.setdefault(other.text, other)
         if len(distinct) > _MOST_DOUBTS:
             break
+    # These come on top, so that a text that only looks like a pasted answer loses none of its other readings.
+    if pasted := guessed(plain):
+        for other in [pasted, respelt(pasted)][: 1 + (len(pasted.seams) >= _FEWEST_SEAMS)]:
+            distinct.setdefault(other.text, other)
     return list(distinct.values())
 
 
@@ -43,10 +47,6 @@ def _rejoined(cleaned: Prose) -> Prose:
 
 
 def _other_readings(cleaned: Prose, plain: Prose, likeliest: Prose) -> Iterator[Prose]:
-    if pasted := guessed(plain):
-        yield pasted
-        if len(pasted.seams) >= _FEWEST_SEAMS:
-            yield respelt(pasted)
     if not likeliest.text.isascii():
         yield as_typed(likeliest)
     if len(likeliest.seams) >= _FEWEST_SEAMS:

@@ -4,7 +4,7 @@ import codecs
 import json
 import re
 from io import TextIOWrapper
-from typing import BinaryIO, TextIO
+from typing import BinaryIO
 
 from wmcore.errors import WmlensError
 
@@ -44,7 +44,7 @@ def decode(data: bytes) -> str:
     return data.decode(*_codec(data))
 
 
-def text_stream(stream: BinaryIO) -> TextIO:
+def text_stream(stream: BinaryIO) -> TextIOWrapper:
     """Like `decode`, for a file that may not fit in memory. Its start decides the encoding."""
     sample = stream.read(_SAMPLE_BYTES)
     stream.seek(0)

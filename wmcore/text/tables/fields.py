@@ -60,6 +60,10 @@ class Columns:
         self._strings = list(dict.fromkeys(name for name, value in leaves if isinstance(value, str)))
         self.prose = list(dict.fromkeys(name for name, value in leaves if is_prose(value)))
 
+    @property
+    def has_text(self) -> bool:
+        return bool(self.prose) or any(_plain(name) in {"text", *_TEXT_NAMES} for name in self._strings)
+
     def named(self, name: str, option: str) -> str:
         if any(value_of(record, name) is not ABSENT for record in self._sample):
             return name

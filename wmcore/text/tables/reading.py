@@ -13,13 +13,17 @@ from wmcore.text.markup import prose_of
 from wmcore.text.omissions import with_note
 from wmcore.text.prose import Prose
 from wmcore.text.tables.csv_rows import csv_rows
-from wmcore.text.tables.fields import ABSENT, Columns, Fields, Record, Rows, value_of
+from wmcore.text.tables.fields import ABSENT, NO_FIELDS, Columns, Fields, Record, Rows, value_of
 from wmcore.text.tables.json_rows import json_rows, line_rows
 from wmcore.text.tables.parquet_rows import parquet_rows
 
 RowId = str | int | None
 _SAMPLE_ROWS, _SAMPLE_CHARACTERS = 100, 5_000_000
 _OPENS_JSON = re.compile(r'\s*(?:\{\s*"|\[\s*[{"])')
+
+
+class NoTable(Exception):
+    """The JSON is one record without prose, such as a program's settings, and so is checked as code."""
 
 
 def table_in_text(stream: BinaryIO, fields: Fields) -> FileKind:
@@ -43,6 +47,8 @@ def read_table(
     if not sample:
         raise broken or WmlensError("The file has no rows", "Look whether it was saved whole.")
     columns = Columns(records or [{fields.text or "text": "", fields.id or "text": ""}])
+    if kind == "json" and fields == NO_FIELDS and len(sample) == 1 and not (broken or columns.has_text):
+        raise NoTable
     text_field = columns.named(fields.text, "--text-field") if fields.text else columns.evident()
     id_field = fields.id and columns.named(fields.id, "--id-field")
     others = ", ".join(f'"{name}"' for name in columns.prose[:6] if name != text_field)
@@ -65,11 +71,15 @@ def _rows(stream: BinaryIO, kind: FileKind, fields: Fields) -> Rows:
     if kind == "parquet":
         yield from parquet_rows(stream)
         return
-    with text_stream(stream) as text:
+    text = text_stream(stream)
+    try:
         if kind == "csv":
             yield from csv_rows(text, fields)
         else:
             yield from line_rows(text) if kind == "jsonl" else json_rows(text, fields)
+    finally:
+        if not stream.closed:
+            text.detach()  # The stream is the caller's to close.
 
 
 def _sample(rows: Rows) -> tuple[list[tuple[int, Record | WmlensError]], Exception | None]:
