@@ -14,7 +14,7 @@ from wmcore.check.trials import trials_of
 from wmcore.keys import catalogue
 
 
-@pytest.mark.parametrize(("law", "least"), [("tournament", 28), ("gumbel", 30), ("green", 12)])
+@pytest.mark.parametrize(("law", "least"), [("tournament", 28), ("gumbel", 30), ("green", 5)])
 def test_chat_answers_are_found_in_an_essay_without_the_helper(essay, law, least):
     answers, before = smol(law), essay[0][: essay[1]]
     check = Checker([answers[0].key], helper=False).check

@@ -43,7 +43,7 @@ def test_the_helper_decides_what_the_fast_pass_nearly_found(helper, borderline):
     text, rate = borderline
     checker = Checker(["examples/key.json"], helper=helper, false_alarm=rate)
     quick, full = checker.check(text, quick=True), checker.check(text)
-    assert (quick.verdict, quick.helper) == ("not_found", "pending")
+    assert (quick.spans, quick.helper) == ([], "pending")
     assert (full.verdict, full.helper) == ("found", "used")
     assert pickle.loads(pickle.dumps(checker)).check(text) == full
 

@@ -12,6 +12,7 @@ from wmcore.evidence.whole_text import WholeTest
 from wmcore.laws.priors import CHAT, THIN
 
 _LITTLE = 0.2
+"""Of a text. Thin passages that leave less than this out are shown as the whole."""
 
 
 @dataclass(frozen=True)
@@ -53,8 +54,9 @@ def judge(scored: Scored, budget: Budget) -> Judgement:
         for passage in found:
             counted[passage.start : passage.end] = False
         # The search also finds the luckier stretches of a mark that is thin all over.
-        spread_out = regime == THIN and (
-            -log_p_whole > best or counted.sum() < _LITTLE * finding.tokens_scored
+        spread_out = any(run.regime == THIN for run in runs) and (
+            -log_p_whole > sum(run.evidence for run in runs)
+            or counted.sum() < _LITTLE * finding.tokens_scored
         )
         if not found or spread_out or scored.whole(counted, 0.0) <= for_whole.log_level:
             finding = replace(finding, passages=[Passage(0, len(odds), log_p)], thin=True)
