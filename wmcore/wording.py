@@ -17,6 +17,8 @@ LABELS: dict[Verdict, str] = {
 }
 _LEFT_OVER = 0.25
 """Tokens scored for each word. Below this, it is the text to ignore that makes a text too short."""
+_UNSCORED_START = 4
+"""The first tokens of any text have too little context to be scored."""
 FOOTNOTES = ("settings", "published")
 """The kinds of `NotChecked` that a front end lists in small print."""
 
@@ -140,7 +142,8 @@ def _published(published: list[str], names: list[str]) -> list[str]:
 
 def is_all_ignored(report: Report) -> bool:
     scored = min((key.tokens_scored for key in report.keys), default=0)
-    return report.verdict == "too_short" and report.ignoring and scored < _LEFT_OVER * report.words
+    mostly_unscored = scored + _UNSCORED_START < _LEFT_OVER * report.words
+    return report.verdict == "too_short" and report.ignoring and mostly_unscored
 
 
 def more_needed(report: Report) -> str:

@@ -118,5 +118,5 @@ def test_the_sample_is_found(daemon):
 
 def test_a_text_that_is_all_ignored_is_not_called_too_short(daemon):
     assert daemon.check(ESSAY, ignore=ESSAY)["wording"]["label"] == "All ignored"
-    assert daemon.check("A few words.", ignore=ESSAY)["wording"]["label"] != "No mark found"
+    assert daemon.check("A few words.", ignore=ESSAY)["wording"]["label"] == "Too short"
     assert daemon.check(PASSAGE[:90], ignore="Something else.")["wording"]["label"] == "Too short"
