@@ -56,7 +56,7 @@ def findings_of(story: Story) -> list[Finding]:
     if story.problem:
         note = Note("Quotations not checked", f"The quotations could not be checked. {story.problem}")
         return [Finding(Stretch(0, 1), "quotation", plain(note.headline), note, DiagnosticSeverity.Warning)]
-    return [_of_quotation(quotation) for quotation in story.quotations]
+    return [_of_quotation(quotation, story.unread) for quotation in story.quotations]
 
 
 def _of_mark(mark: Mark, at: Stretch, draft: Draft) -> Finding:
@@ -69,11 +69,14 @@ def _of_mark(mark: Mark, at: Stretch, draft: Draft) -> Finding:
     return Finding(at, kind, message, note, DiagnosticSeverity.Information)
 
 
-def _of_quotation(quotation: Quotation) -> Finding:
+def _of_quotation(quotation: Quotation, unread: list[str]) -> Finding:
     result = quotation.result
     words = result.wording.quote
     place = [f"Source: {result.source}, {result.wording.place}."] if result.location else []
-    details = [*result.wording.changes, *words.cautions, *place]
+    doubts = [
+        f"{name} was not read in full, and may hold it." for name in unread if result.verdict != "exact"
+    ]
+    details = [*result.wording.changes, *words.cautions, *place, *doubts]
     is_sound = result.verdict == "exact" and not (result.location and result.location.cut_negation)
     severity = DiagnosticSeverity.Hint if is_sound else DiagnosticSeverity.Warning
     original = [f"The source reads: {result.location.text}"] if result.location and not is_sound else []

@@ -34,6 +34,8 @@ class Story:
     def __init__(self, draft: Draft, sources: list[Path], show: Callable[[], None], debounce: float) -> None:
         self.draft, self.sources, self._show, self._debounce = draft, sources, show, debounce
         self.quotations: list[Quotation] = []
+        self.unread: list[str] = []
+        """The sources that could not be read, or only in part."""
         self.problem: str | None = None
         """Why the last comparison failed, if it did."""
         self.number = next(_COMPARISONS)
@@ -77,6 +79,9 @@ class Story:
         for edit in edits:
             quotations = _moved(quotations, edit)
         self.quotations, self.problem = quotations, None
+        self.unread = [failure.source for failure in story.unread]
+        if edits:  # This answer may have overtaken one for the newer text.
+            self.compare_soon()
         return story
 
     async def _catch_up(self) -> None:
@@ -98,11 +103,13 @@ def _moved(quotations: list[Quotation], edit: Edit) -> list[Quotation]:
 
 
 def _read(sources: list[Path]) -> list[tuple[str, bytes]]:
-    """Each source, and the signature that may lie beside it."""
+    """Each source, and the signature that may lie beside it. Files of one name are told apart by their folders."""
     beside = [(path.with_name(f"{path.name}.c2pa"), path.with_suffix(".c2pa")) for path in sources]
     sidecars = [path for path in chain(*beside) if path.is_file()]
+    paths = dict.fromkeys([*sources, *sidecars])
+    parts = 1 if len({path.name for path in paths}) == len(paths) else 2
     try:
-        return [(path.name, path.read_bytes()) for path in dict.fromkeys([*sources, *sidecars])]
+        return [("/".join(path.parts[-parts:]), path.read_bytes()) for path in paths]
     except OSError as error:
         cause = f"The source {error.filename} cannot be read: {error.strerror}"
         raise WmlensError(cause, "Choose the sources again.") from error

@@ -35,6 +35,14 @@ def squeezed(parts):
     return "".join("".join(parts).split())
 
 
+def assert_paints_its_span(user, check):
+    """For a text in which the statistics may put the passage's edges a few words off."""
+    (span,) = check["result"]["report"]["spans"]
+    words = squeezed(text_of(check)[span["start"] : span["end"]])
+    assert squeezed(user.painted()) == words
+    assert squeezed(PASSAGE[40:-40]) in words and len(words) < len(squeezed(PASSAGE)) + 40
+
+
 def shows_amber(user):
     """In the page's part of the window. Registered ranges alone would not show that the style applies."""
     shot = user.screenshot()
@@ -86,7 +94,7 @@ def test_a_selection_is_cut_exactly_and_keeps_its_paragraphs(user, visit):
     check = user.check_by_menu("#marked")
     assert text_of(check) == f"{PARAGRAPHS[1][6:]}\n\n{PASSAGE}\n\nThe strongest"
     assert check["reading"]["part"] == "selection"
-    assert user.painted() == [PASSAGE]
+    assert_paints_its_span(user, check)
 
 
 def test_the_shortcut_checks_the_page(user, visit):
@@ -137,8 +145,8 @@ def test_a_selection_from_a_list_into_a_table(user, visit):
         const [from, to] = ["from", "to"].map((id) => document.getElementById(id));
         getSelection().setBaseAndExtent(from, 0, to, 1);
     """)
-    assert text_of(user.check()) == f"{OWN[1]}\n\nA {PASSAGE}"
-    assert PASSAGE[7:] in user.painted()[-1]
+    assert text_of(check := user.check()) == f"{OWN[1]}\n\nA {PASSAGE}"
+    assert_paints_its_span(user, check)
     assert any(text.startswith("5. ") for text in as_the_daemon_reads(user, "selection"))
 
 
@@ -250,8 +258,8 @@ def test_a_viewer_that_lays_clear_text_over_a_picture(user, visit):
         if line
     )
     visit(f"<div style='position: relative'><canvas height=700></canvas><div>{layer}</div></div>")
-    assert text_of(user.check()) == "\n".join(lines)
-    assert squeezed(user.painted()) == squeezed(PASSAGE)
+    assert text_of(check := user.check()) == "\n".join(lines)
+    assert_paints_its_span(user, check)
 
 
 @pytest.fixture(scope="package")

@@ -21,14 +21,15 @@ async def test_altered_and_absent_quotations_follow_the_story_and_its_sources(da
         assert await tab.run("wmlens.checkQuotations") is None
         assert "no source" in editor.client.messages[-1].message
 
-        table = await tab.run("wmlens.checkQuotations", files=[speech, letter])
+        (scan := tmp_path / "scan.pdf").write_bytes(b"%PDF-1.7 cut short")
+        table = await tab.run("wmlens.checkQuotations", files=[speech, letter, scan])
         assert table.count("<tr") == 4 and "the speech.txt" in table and "<b>" not in table
         altered, absent = warnings(tab)
         assert (altered, absent) == (
             "closing a school does not end the need for it",
             "<b>We will never sell</b> it",
         )
-        assert "building" in warnings(tab)[altered]
+        assert "building" in warnings(tab)[altered] and "scan.pdf was not read" in warnings(tab)[absent]
 
         tab.replace("😀", "A title\n\n")
         tab.replace("a school", "a building")

@@ -8,7 +8,7 @@ import type { Page, Tabs } from "./tabs";
 const SOURCES = "sources";
 const MOST_LISTED = 500;
 const ENDINGS =
-  "txt,md,pdf,docx,odt,rtf,html,htm,mht,mhtml,tex,eml,mbox,pptx,odp,epub,srt,vtt,csv,tsv,json,jsonl,zip";
+  "txt,md,pdf,docx,odt,rtf,html,htm,mht,mhtml,svg,tex,eml,mbox,pptx,odp,epub,srt,vtt,csv,tsv,json,jsonl,gz,parquet,zip";
 
 /** The commands that answer with a page beside the text. */
 export class Pages {
