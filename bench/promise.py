@@ -34,6 +34,7 @@ FORMATS = (
     *("transformers-synthid", "deepmind-synthid", "vllm", "textseal dual"),
     *("transformers-kgw lefthash", "unigram"),
 )
+SIMULATED = FORMATS[:5]
 KEYS = 200
 RATES = (1e-2, 1e-3)
 DOCUMENTS = 2_000_000
@@ -67,15 +68,16 @@ def through_real_hashes(helper: Helper) -> None:
         table.row(name, *(" / ".join(str(np.sum(own <= math.log(r))) for r in RATES) for own in by_corpus))
 
 
-@numba.njit  # type: ignore[untyped-decorator]
+@numba.njit(fastmath=True)  # type: ignore[untyped-decorator]
 def _suspects(odds: Floats, levels: Ints, starts: Floats, high_sum: float, documents: int) -> list[Ints]:
     """The draws of those few documents that come anywhere near an alarm."""
-    np.random.seed(0)
+    state = np.uint64(0)
     suspects, sums, drawn = [], np.zeros(odds.shape[2]), np.empty(len(odds), np.int64)
     for _ in range(documents):
         sums[:], top, total = 0.0, 0.0, 0
         for t in range(len(odds)):
-            drawn[t] = k = int(np.random.random() * odds.shape[1])
+            state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+            drawn[t] = k = np.int64(state >> np.uint64(40)) % _DRAWS
             total += levels[t, k]
             for regime in range(len(sums)):
                 sums[regime] = (sums[regime] + starts[t, regime]) * odds[t, k, regime]
@@ -119,7 +121,7 @@ def on_simulated_pivots(helper: Helper) -> None:
         f" which allows {DOCUMENTS / 1e5:g}."
     )
     table.head("format", "the fast pass", "the helper")
-    for name in FORMATS[:5]:
+    for name in SIMULATED:
         (trial,) = trials_of(random_key(name, random.Random(0)))
         assert isinstance(trial.test.scheme, Scheme) and isinstance(trial.tokenizer, Tokenizer)
         runs = (

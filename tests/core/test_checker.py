@@ -248,3 +248,10 @@ def test_a_marked_answer_that_several_pupils_copied_stays_found(vector, plain):
     rate = checker(vector("vllm-gumbel")["key"]).check(texts[0]).p_value * 1000
     _, after = class_results(checker(vector("vllm-gumbel")["key"], false_alarm=rate).check, texts)
     assert [report.verdict for report in after] == ["found"] * 5
+
+
+def test_a_pasted_paragraph_ends_where_the_paragraph_does(essay):
+    text, start, end = essay
+    for after in text[end:], "\n\nThe strongest":
+        (span,) = checker("examples/key.json").check(text[:end] + after).spans
+        assert (span.start, span.end) == (start, end)

@@ -58,6 +58,6 @@ def _promising(scored: Scored, needed: float, shown: list[Passage]) -> list[rang
         settled[passage.start : passage.end] = True
     return [
         range(max(0, passage.start - _AROUND), min(len(odds), passage.end + _AROUND))
-        for passage in located(runs, odds, previous, reading.tokens, scored.context)
+        for passage in located(runs, odds, previous, reading.cues, scored.context)
         if not settled[passage.start : passage.end].any()
     ]

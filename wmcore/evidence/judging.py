@@ -44,7 +44,7 @@ def judge(scored: Scored, budget: Budget) -> Judgement:
     log_p_whole = scored.whole(counted, for_whole.log_share)
     best, runs = search(odds, previous, reading.cues, scored.context, for_passages.log_level)
     log_p = min(for_whole.corrected(log_p_whole), for_passages.corrected(-best))
-    found = located(runs, odds, previous, reading.tokens, scored.context)
+    found = located(runs, odds, previous, reading.cues, scored.context)
     shown = [replace(passage, log_p=for_passages.corrected(passage.log_p)) for passage in found]
 
     regime = max(runs, key=lambda run: run.evidence).regime if runs else CHAT

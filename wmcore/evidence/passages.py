@@ -13,7 +13,6 @@ import numpy as np
 
 from wmcore.arrays import Array, Floats, Ints, kernel
 from wmcore.evidence.cues import Cues
-from wmcore.text.tokens.encoding import Tokens
 
 STRETCH = 128
 """Runs that start in one stretch of tokens count repeats from that stretch on. Counting them from the
@@ -26,6 +25,10 @@ not swallowed by their strength."""
 NEVER = np.iinfo(np.int64).max
 """The `previous` of a position that must not be scored at all."""
 
+_STARTS = np.array([1, 6, 30, 100])
+"""How likely a paste is to start at any one token, at a sentence, at a paragraph, and with the text."""
+_ENDS = np.array([[1, 4, 10, 100], [1, 12, 40, 100], [1, 15, 200, 300], [1, 15, 200, 600]])
+"""The same for its end, in a row for each start: what starts with a paragraph mostly ends with one."""
 _USUAL_TOKENS = 100
 
 _RESCALE = 1e100
@@ -63,9 +66,10 @@ def search(
     return best, [Run(*run) for run in runs]
 
 
-def located(runs: list[Run], odds: Floats, previous: Ints, tokens: Tokens, context: int) -> list[Passage]:
+def located(runs: list[Run], odds: Floats, previous: Ints, cues: Cues, context: int) -> list[Passage]:
     """The passage that each run has found."""
     passages: list[Passage] = []
+    edges = np.append(cues.places, len(_STARTS) - 1) if runs else cues.places
     for origin, last, stop, evidence, _ in runs:
         first = max(origin - STRETCH, min(passages[-1].end, last) if passages else 0)
         counted = np.where(previous[first:stop, None] < origin, nats_of(odds[first:stop]), 0.0)
@@ -73,12 +77,13 @@ def located(runs: list[Run], odds: Floats, previous: Ints, tokens: Tokens, conte
         # The edges go by the regime that fits its best stretch best, wherever that starts.
         climbs = (by_regime - np.minimum.accumulate(by_regime))[1:]
         peak, regime = divmod(int(climbs.argmax()), odds.shape[1])
-        sums, seams, before = by_regime[:, regime], tokens.seams[first : stop + 1], np.arange(peak + 1)
+        sums, places, before = by_regime[:, regime], edges[first : stop + 1], np.arange(peak + 1)
         # A passage's own first tokens show no mark, because their contexts lie outside it.
         marked_from = np.minimum(before + context, peak)
-        start = _median(-sums[marked_from], seams[before] * _of_length(before[::-1]))
+        start = _median(-sums[marked_from], _STARTS[places[before]] * _of_length(before[::-1]))
         lengths = np.arange(1, len(sums) - start)
-        end = start + 1 + _median(sums[start + 1 :], seams[start + 1 :] * _of_length(lengths))
+        ends = _ENDS[places[start], places[start + 1 :]]
+        end = start + 1 + _median(sums[start + 1 :], ends * _of_length(lengths))
         passages.append(Passage(first + start, first + end, -evidence))
     return passages
 
