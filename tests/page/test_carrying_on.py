@@ -81,11 +81,16 @@ def test_the_tab_carries_on_when_the_daemon_has_started_again(blank, tmp_path):
         open_page(left, first.page_url())
         choose(open_page(blank, first.page_url()), "Choose files", {"a.txt": ESSAY, "b.txt": UNMARKED})
         rows = finished(blank)
+        with blank.expect_response("**/v1/basis"):
+            come_back(blank)
         left.goto("about:blank")
     come_back(blank)
     expect(blank.locator("#banner")).to_contain_text("has stopped")
+    ignore(blank, PROMPT)
+    press(blank, "Check again")
+    expect(blank.get_by_role("alert")).to_contain_text("has stopped")
     choose(blank, "Add files", {"c.txt": UNMARKED})
-    expect(outcomes(blank)).to_have_text(["Mark found", "No mark found", "Not checked"])
+    expect(outcomes(blank)).to_have_text(["Out of date", "Out of date", "Not checked"])
 
     with serving(home) as second:
         assert second.token != first.token

@@ -10,8 +10,10 @@ from playwright.sync_api import expect
 from testkit.classroom import ESSAY, PASSAGE, UNMARKED, submissions_zip
 from testkit.copies import docx_in_short_runs, indented_html, zipped
 from testkit.daemon import wait_for
+from tests.members.servers import unrelated
 from tests.page.acts import choose, drop, finished, follow, ignore, outcomes, paste, press, saved
 
+SOON = "I am sorry, I will hand this in on Monday."
 MARKUP = '<img src=x onerror="document.title=`ran`"><b id=injected>'
 
 
@@ -52,9 +54,9 @@ def test_a_later_download_leaves_one_row_an_essay_and_a_removed_row_stays_away(p
         return zipped({f"Participant_{id}_assignsubmission_file/e.txt": text for id, text in texts.items()})
 
     name = "ENG_101_2026_S1-Essay 1-4567"
-    choose(page, "Choose files", {f"{name}.zip": download({1: ESSAY, 2: "To follow."})})
+    choose(page, "Choose files", {f"{name}.zip": download({1: ESSAY, 2: SOON})})
     finished(page)
-    choose(page, "Add files", {f"{name} (1).zip": download({1: ESSAY, 2: UNMARKED, 3: "To follow."})})
+    choose(page, "Add files", {f"{name} (1).zip": download({1: ESSAY, 2: UNMARKED, 3: SOON})})
     expect(page.locator(".summary")).to_contain_text("brought 2 essays again")
     rows = finished(page)
     assert [row[0] for row in rows] == [f"Participant {id}" for id in (1, 2, 3)]
@@ -89,6 +91,25 @@ def test_a_file_dropped_on_the_ignore_box_is_ignored_and_its_copy_is_not_too_sho
     expect(page.get_by_label("Text to ignore")).to_have_value(PASSAGE)
     choose(page, "Choose files", {"a.txt": ESSAY, "b.txt": PASSAGE})
     assert [row[1] for row in finished(page)] == ["No mark found", "All ignored"]
+
+
+def test_a_lucky_template_does_not_tip_the_class_over(page, daemon):
+    """At the page's own rate such a template is too rare to find, so its uploads are given a looser one."""
+    templates = (unrelated(seed, 120) for seed in range(2000))
+    template = next(
+        each for each in templates if 0.02 < daemon.check(each, false_alarm=0.05)["p_value"] < 0.04
+    )
+    essays = {f"{number}.txt": f"{template} {unrelated(-number - 3000, 12)}" for number in range(12)}
+    alone = daemon.check_file("c.zip", zipped(essays), false_alarm="0.05").values()
+    assert sum(each["report"]["verdict"] == "found" for each in alone) >= 4
+    page.evaluate("""() => {
+      const send = fetch;
+      window.fetch = (url, options) => (options.body?.append?.("false_alarm", "0.05"), send(url, options));
+    }""")
+    choose(page, "Choose files", {"c.zip": zipped(essays)})
+    found = [row[1] for row in finished(page)].count("Mark found")
+    assert found <= 1
+    assert saved(page, "Save CSV").count("Wording that several documents share") >= 3
 
 
 def test_clear_in_the_middle_of_a_check_leaves_nothing(page):

@@ -70,6 +70,10 @@ def test_only_the_essays_that_a_stopped_server_missed_are_checked_again(start_sc
     expect(page.locator(".wm-sheet")).to_contain_text(PASSAGE)
     assert PASSAGE.split(". ")[1] in " ".join(page.locator("mark").all_text_contents())
 
+    # The server has stopped again, so a new check could not give the mark that is on the screen.
+    press(page, "Save signed record")
+    expect(page.get_by_role("alert")).to_contain_text("does not give the result that is shown")
+
 
 def test_a_quote_keeps_its_own_verdict_while_the_server_is_down(start_school, page):
     follow(page, "Quote")
@@ -109,7 +113,7 @@ def test_stopping_before_the_server_was_asked_leaves_no_result(start_school, pag
     """No helper model is installed, so a quick check is given the reply that it could have with one."""
     (home / "keys/ours.json").write_bytes(EXAMPLE_KEY.read_bytes())
     quick = Daemon.of(home).check_file("a.txt", UNMARKED)["a.txt"]
-    quick["report"]["helper"] = "pending"
+    quick["report"] |= {"helper": "pending", "basis": None}
     assert quick["report"]["verdict"] == "not_found"
     events = [*[{"event": "result", "student": "a", "result": quick}] * 2, {"event": "finished"}]
     page.route("**/v1/check/files", lambda _: None)

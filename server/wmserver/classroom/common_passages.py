@@ -74,6 +74,7 @@ def _count(holders: list[int], seats: int) -> int:
 def _parts(passage: str, offset: int, holders: Iterable[int], others: int) -> Sharing:
     """Each stretch ends with the punctuation that follows its last word."""
     starts = [offset + word.start() for word in _WORD.finditer(passage)] + [offset + len(passage)]
+    starts[0] = offset
     is_held = np.zeros(len(starts) - 1, bool)
     for first, bits in enumerate(holders):
         is_held[first : first + _RUN_WORDS] |= bool(bits)

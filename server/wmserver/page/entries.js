@@ -16,7 +16,7 @@
 export const byName = new Intl.Collator(undefined, { numeric: true }).compare;
 /** @type {Record<Count["group"], number>} What most needs a look comes first. */
 const RANKS = { found: 0, vendor_marked: 1, incomplete: 2, error: 3, too_short: 4, not_found: 5 };
-const NO_KEY = /^There is no key to check with/;
+const NO_KEY = /^There is no key to check with/i;
 
 /** @type {Record<"student" | "result", (a: Entry, b: Entry) => number>} */
 export const COMPARISONS = {
@@ -125,7 +125,7 @@ export function groupOf({ result }) {
  * @param {Entry} entry
  */
 export function looksOf({ result, row, again }) {
-  const said =
-    "report" in result ? [isQuick(result.report), result.report.wording, result.report.spans] : result;
-  return JSON.stringify([row, again, said]);
+  if ("error" in result) return JSON.stringify([row, again, result.error]);
+  const { basis, helper, preliminary, wording } = result.report;
+  return JSON.stringify([row, again, basis?.result, helper, preliminary, wording.headline]);
 }

@@ -4,6 +4,7 @@
  * It is encrypted here and left in the server's memory, as parcels. The server never has the key.
  */
 
+import { inTurn } from "./in-turn.js";
 import { storedPass, storePass } from "./session.js";
 
 /** @import { Daemon } from "./view/daemon.js" */
@@ -15,8 +16,8 @@ import { storedPass, storePass } from "./session.js";
  * @property {(saved: any) => void} restore A file that could not be kept is null.
  */
 
-/** The server's limit is a little higher. A larger file has to be added again after a reload. */
-const LARGEST_FILE_BYTES = 99_000_000;
+/** Files beyond this total have to be added again after a reload. The server's limit for a parcel is just above. */
+const FILE_BYTES = 99_000_000;
 const NONCE_BYTES = 12;
 
 export class KeptWork {
@@ -30,8 +31,19 @@ export class KeptWork {
   #fileNames = new WeakMap();
   /** @type {Set<string>} The parcels of the files that have been dealt with. */
   #left = new Set();
-  /** @type {Promise<void> | undefined} */
-  #saving;
+  #isSaving = false;
+
+  save = inTurn(async () => {
+    if (!this.#changed()) return;
+    this.#isSaving = true;
+    try {
+      for (const [name, part] of this.#parts) await this.#savePart(name, part);
+      storePass({ work: this.#name });
+      await this.#saveFiles();
+    } finally {
+      this.#isSaving = false;
+    }
+  });
 
   /**
    * @param {Daemon} daemon
@@ -48,7 +60,7 @@ export class KeptWork {
 
   /** Whether a reload would lose nothing. */
   get isSaved() {
-    return !this.#saving && !this.#changed();
+    return !this.#isSaving && !this.#changed();
   }
 
   /** A tab that was opened from another starts with that one's work, and then goes its own way. */
@@ -60,14 +72,9 @@ export class KeptWork {
     this.#name = earlier && arrival?.type === "reload" ? earlier : crypto.randomUUID();
     for (const [name, part] of earlier ? this.#parts : []) {
       const parcel = await this.#fetch(`${earlier}.${name}`);
-      if (parcel) part.restore(await this.#withFiles(new TextDecoder().decode(parcel)));
+      if (parcel)
+        part.restore(await this.#withFiles(await through(parcel, new DecompressionStream("gzip")).text()));
     }
-  }
-
-  /** Calls that come while it is saving share the work. */
-  save() {
-    if (!this.#changed()) return this.#saving;
-    return (this.#saving ??= this.#saveChanges().finally(() => (this.#saving = undefined)));
   }
 
   /** Keeps the parcels from expiring, and leaves again any that a restart has cost. */
@@ -87,14 +94,6 @@ export class KeptWork {
     );
   }
 
-  async #saveChanges() {
-    while (this.#changed()) {
-      for (const [name, part] of this.#parts) await this.#savePart(name, part);
-      storePass({ work: this.#name });
-      await this.#saveFiles();
-    }
-  }
-
   /**
    * @param {string} name
    * @param {Part} part
@@ -110,7 +109,10 @@ export class KeptWork {
       if (!this.#fileNames.has(value)) this.#fileNames.set(value, crypto.randomUUID());
       return { parcel: this.#fileNames.get(value) };
     });
-    await this.#leave(`${this.#name}.${name}`, new TextEncoder().encode(json));
+    await this.#leave(
+      `${this.#name}.${name}`,
+      await through(json, new CompressionStream("gzip")).arrayBuffer(),
+    );
     this.#saved.set(name, { version, files });
   }
 
@@ -120,8 +122,11 @@ export class KeptWork {
     const names = [...this.#left].filter((name) => !wanted.has(name));
     if (names.length > 0) await this.#daemon.call("POST", "/v1/parcels/discard", { names });
     for (const name of names) this.#left.delete(name);
+    let room = FILE_BYTES;
     for (const [name, file] of wanted) {
-      if (this.#left.has(name) || file.size > LARGEST_FILE_BYTES) continue;
+      if (file.size > room) continue;
+      room -= file.size;
+      if (this.#left.has(name)) continue;
       const content = await file.arrayBuffer().catch(() => undefined);
       if (!content) continue;
       await this.#leave(name, content);
@@ -171,4 +176,12 @@ export class KeptWork {
     const iv = parcel.slice(0, NONCE_BYTES);
     return crypto.subtle.decrypt({ name: "AES-GCM", iv }, await this.#key, parcel.slice(NONCE_BYTES));
   }
+}
+
+/**
+ * @param {string | ArrayBuffer} content
+ * @param {CompressionStream | DecompressionStream} transform
+ */
+function through(content, transform) {
+  return new Response(new Response(content).body?.pipeThrough(transform));
 }

@@ -19,7 +19,7 @@ import { State } from "./state.js";
 /** How long another tab gets to answer before this one says that it is not signed in. */
 const OTHER_TABS_MS = 1_000;
 /** Results come in faster than they are worth keeping. */
-const BUSY_SAVE_MS = 3_000;
+const BUSY_SAVE_MS = 5_000;
 
 async function start() {
   document.querySelector(".skip")?.addEventListener("click", (event) => {
@@ -48,9 +48,9 @@ async function signIn() {
       if (!problem) return state;
     }
     const saying = setTimeout(signedOut, OTHER_TABS_MS, problem);
-    const other = await passFromAnotherTab(wantedEntry());
+    const other = await passFromAnotherTab(pass ? undefined : wantedEntry());
     clearTimeout(saying);
-    storePass(pass?.work ? { token: other.token } : other);
+    storePass(pass?.work ? { token: other.token, isMember: other.isMember } : other);
     pass = storedPass();
   }
 }
@@ -69,7 +69,7 @@ async function openOn(state, check) {
 function keepWork(state) {
   const { kept, server, classroom } = state;
   // If the server is away, the banner says so, and leaving the page asks first.
-  const save = () => kept.save()?.catch(() => {});
+  const save = () => kept.save().catch(() => {});
   let waiting = 0;
   state.addEventListener("change", () => {
     if (!classroom.busy) return void (server.trouble || save());

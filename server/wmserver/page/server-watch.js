@@ -1,5 +1,6 @@
 /** What the server says now: its keys, remotes and helper model, and so which results are out of date. */
 
+import { inTurn } from "./in-turn.js";
 import { listed } from "./view/dom.js";
 
 /** @import { Daemon, Problem } from "./view/daemon.js" */
@@ -9,11 +10,12 @@ import { listed } from "./view/dom.js";
 
 const POLL_MS = 10_000;
 const BUSY_POLL_MS = 1_000;
-const CHANGES = /** @type {const} */ ([
-  ["keys", "The keys or the helper model have changed since the check."],
-  ["remotes", "The remotes have changed since the check."],
-  ["ignore", "The text to ignore has changed since the check."],
-]);
+const CHANGES = {
+  keys: "The keys or the helper model have changed since the check.",
+  remotes: "The remotes have changed since the check.",
+  ignore: "The text to ignore has changed since the check.",
+};
+const PARTS = /** @type {const} */ (["keys", "remotes", "ignore"]);
 
 /** The user would rather not send the text. */
 export class Declined extends Error {}
@@ -35,12 +37,11 @@ export class ServerWatch extends EventTarget {
   #shown;
   /** @type {WeakMap<Dated, string>} */
   #outdated = new WeakMap();
+  /** @type {WeakMap<Dated, string>} The text to ignore of each report that the server once found to be current. */
+  #ignored = new WeakMap();
   /** @type {Set<string> | undefined} The addresses that the user knows her texts go to. */
   #told;
   #poll = 0;
-  #latest = Promise.resolve();
-  /** @type {Promise<void> | undefined} */
-  #next;
   /** @type {Promise<void> | undefined} */
   #asking;
 
@@ -83,12 +84,7 @@ export class ServerWatch extends EventTarget {
   }
 
   /** Resolves once the answers to questions asked after this call are in. It also goes on asking by itself. */
-  refresh() {
-    return (this.#next ??= this.#latest.then(() => {
-      this.#next = undefined;
-      return (this.#latest = this.#look());
-    }));
-  }
+  refresh = inTurn(() => this.#look());
 
   async fetchCatalogue() {
     await this.#daemon.call("POST", "/v1/catalogue/fetch");
@@ -135,6 +131,7 @@ export class ServerWatch extends EventTarget {
       for (const shown of this.#shown()) await this.#judge(shown);
     } catch (error) {
       this.#take({ trouble: /** @type {Problem} */ (error) });
+      for (const shown of this.#shown()) this.#judgeAlone(shown);
     }
     const isBusy =
       this.keys?.downloading || this.helper?.state === "installing" || this.trouble?.status === 0;
@@ -150,13 +147,31 @@ export class ServerWatch extends EventTarget {
     if (full.length === 0) return;
     /** @type {Basis} */
     const now = await this.#daemon.call("POST", "/v1/basis", settings);
-    let hasChanged = false;
     for (const report of full) {
-      const why = CHANGES.find(([part]) => report.basis?.[part] !== now[part])?.[1] ?? "";
-      hasChanged ||= why !== this.whyOutdated(report);
-      this.#outdated.set(report, why);
+      const part = PARTS.find((part) => report.basis?.[part] !== now[part]);
+      this.#mark(report, part ? CHANGES[part] : "");
+      if (!part) this.#ignored.set(report, settings.ignore ?? "");
     }
-    if (hasChanged) this.dispatchEvent(new Event("change"));
+  }
+
+  /**
+   * While the server is away, only a change in the text to ignore can be seen.
+   * @param {Shown} shown
+   */
+  #judgeAlone({ settings: { ignore = "" }, reports }) {
+    for (const report of reports) {
+      if ((this.#ignored.get(report) ?? ignore) !== ignore) this.#mark(report, CHANGES.ignore);
+    }
+  }
+
+  /**
+   * @param {Dated} report
+   * @param {string} why
+   */
+  #mark(report, why) {
+    if (why === this.whyOutdated(report)) return;
+    this.#outdated.set(report, why);
+    this.dispatchEvent(new Event("change"));
   }
 
   /**
