@@ -93,7 +93,7 @@ def gguf(size: str) -> Path:
     """Imports the model into Ollama, once, as `smollm2:SIZE`, and returns the file that Ollama made of it."""
     MODELS.mkdir(parents=True, exist_ok=True)
     manifest = MODELS / _manifest(size)
-    with FileLock(MODELS / "import.lock"):
+    with FileLock(MODELS / f"{size}.lock"):
         if not manifest.exists():
             files = ["config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"]
             snapshot = Path(snapshot_download(hub_name(size), allow_patterns=files))
@@ -125,7 +125,7 @@ def copy_of_models(size: str, folder: Path) -> Path:
 def quantized(size: str) -> Path:
     """In 8 bits. conda-forge's llama.cpp uses no AVX, and is five times slower on the imported file."""
     source, target = gguf(size), MODELS / f"smollm2-{size.lower()}-q8.gguf"
-    with FileLock(MODELS / "import.lock"):
+    with FileLock(MODELS / f"{size}.lock"):
         if not target.exists():
             draft = target.with_suffix(".draft")
             subprocess.run(

@@ -71,6 +71,8 @@ def test_no_setting_switches_the_mark_off(servers, make_key):
 
 
 def test_a_stream_has_the_same_words_and_usage_as_a_whole_reply(servers):
+    # This also fills the server's cache, with which its sums come out a little different.
+    own = servers.ask(max_tokens=8, temperature=0, url=servers.upstream).usage
     whole = servers.ask(max_tokens=8, seed=1)
     chunks = list(servers.ask(max_tokens=8, seed=1, stream=True, stream_options={"include_usage": True}))
     assert (
@@ -79,7 +81,6 @@ def test_a_stream_has_the_same_words_and_usage_as_a_whole_reply(servers):
     )
     assert chunks[0].choices[0].delta.role == "assistant" and len(chunks) > 4
     assert chunks[-2].choices[0].finish_reason == whole.choices[0].finish_reason == "length"
-    own = servers.ask(max_tokens=8, temperature=0, url=servers.upstream).usage
     assert chunks[-1].usage == whole.usage
     assert (whole.usage.prompt_tokens, whole.usage.completion_tokens) == (
         own.prompt_tokens,
@@ -109,14 +110,18 @@ def test_characters_of_several_tokens_come_whole(servers):
     assert "\ufffd" not in text and any(ord(character) > 0x3000 for character in text[-6:])
 
 
-def test_users_at_once_get_their_own_answers_and_asking_again_gives_another(servers):
-    def ask(seed):
-        return servers.text("Invent a strange story.", max_tokens=10, temperature=0, seed=seed)
+def test_users_at_once_get_their_own_answers(servers):
+    def repeat(word):
+        return servers.text("Repeat.", begun=" ".join([word] * 16), max_tokens=3, seed=0)
 
+    words = ["river", "apple", "stone"]
     with ThreadPoolExecutor() as pool:
-        together = list(pool.map(ask, [1, 2, None, None, None]))
-    assert together[0] == ask(1) != together[1]
-    assert len(set(together[2:])) > 1
+        for word, text in zip(words, pool.map(repeat, words), strict=True):
+            assert [each for each in words if each in text] == [word]
+
+
+def test_asking_again_gives_another_answer(servers):
+    assert len({servers.text("Invent a strange story.", max_tokens=8, temperature=0) for _ in range(4)}) > 1
 
 
 def test_a_client_that_hangs_up_frees_the_server(servers):

@@ -65,7 +65,7 @@ def test_a_teacher_with_only_a_browser_finds_a_pasted_answer(wmlens, home, tmp_p
         student = openai.OpenAI(base_url=chat_page, api_key="any", max_retries=0)
         question = [{"role": "user", "content": "Write a long essay on what makes a friendship last."}]
         asked = {"model": student.models.list().data[0].id, "messages": question, "temperature": 0}
-        answer = student.chat.completions.create(**asked, max_tokens=260).choices[0].message.content
+        answer = student.chat.completions.create(**asked, max_tokens=220).choices[0].message.content
         essays = {"Ada.docx": docx_essay(answer, UNMARKED), "Ben.docx": docx_essay("", UNMARKED)}
 
         operator.leave_running("serve")

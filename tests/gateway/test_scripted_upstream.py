@@ -64,7 +64,7 @@ class ScriptedOllama:
     def generate(self, body):
         so_far, options, reason = body["prompt"].removeprefix("Q:"), body["options"], "length"
         self.prompts.append(so_far)
-        coins = random.Random(options["seed"])
+        coins = random.Random(options["seed"] if options["seed"] >= 0 else len(self.prompts))
         for _ in range(options["num_predict"]):
             if so_far == self.crash_after:
                 yield {"error": "the runner stopped"}

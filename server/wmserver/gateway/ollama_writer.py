@@ -122,8 +122,12 @@ class OllamaWriter:
         job = self._job
         options = asdict(job.sampling) | job.request.fields("presence_penalty", "frequency_penalty")
         # Its repeat penalty works on logits, which cannot be had back from log-probabilities.
-        options |= {"num_predict": count, "seed": job.seed(), "stop": [], "repeat_penalty": 1.0}
-        if not self._must_draw:
+        options |= {"num_predict": count, "stop": [], "repeat_penalty": 1.0}
+        if self._must_draw:
+            # Only here, so that a client's seed gives the same answer however far the gateway reads ahead.
+            options["seed"] = job.seed()
+        else:
+            options |= {"seed": -1}
             options |= blank.options if blank else {"temperature": 0}
         text = self._text.removesuffix(blank.text) if blank else self._text
         if job.model.splits_contractions:
