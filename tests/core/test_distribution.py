@@ -29,7 +29,7 @@ PLATFORMS = (
     "x86_64-manylinux_2_28",
     "aarch64-manylinux_2_28",
 )
-PURE_PYTHON_WITHOUT_WHEELS = ("pylatexenc", "srt")
+PURE_PYTHON_WITHOUT_WHEELS = {"pylatexenc", "srt"}
 
 
 def test_the_dask_recipe_gives_the_same_reports_on_two_workers(essay, tmp_path):
@@ -57,11 +57,12 @@ def test_one_line_installs_it_from_git_without_node_or_torch(tmp_path):
         subprocess.run(["git", *step], cwd=source, check=True, capture_output=True)
 
     (tmp_path / "bin").mkdir()
-    (tmp_path / "bin/git").symlink_to(shutil.which("git"))
+    for absent in ("node", "npm", "npx"):
+        (tmp_path / "bin" / absent).symlink_to(shutil.which("false"))
     places = {
         "UV_TOOL_DIR": tmp_path / "tools",
         "UV_TOOL_BIN_DIR": tmp_path / "bin",
-        "PATH": tmp_path / "bin",
+        "PATH": f"{tmp_path}/bin:{os.defpath}",
     }
     environment = (
         os.environ | {name: str(place) for name, place in places.items()} | {"WMLENS_CATALOGUE": "off"}
@@ -98,21 +99,19 @@ def test_one_line_installs_it_from_git_without_node_or_torch(tmp_path):
 def claimed():
     """Every platform and version of Python that the README names. onnxruntime left Intel Macs at Python 3.13."""
     allowed = SpecifierSet(PROJECT["project"]["requires-python"])
-    versions = list(allowed.filter(f"3.{minor}" for minor in range(30)))
-    pairs = itertools.product(PLATFORMS, versions)
+    pairs = itertools.product(PLATFORMS, allowed.filter(f"3.{minor}" for minor in range(30)))
     return [pair for pair in pairs if pair != ("x86_64-apple-darwin", "3.14")]
 
 
 @pytest.mark.parametrize(("platform", "version"), claimed())
 def test_an_install_needs_no_compiler(platform, version):
-    """An installer takes the newest version even if it has no wheel, so insisting on wheels must change nothing."""
-    command = [UV, "pip", "compile", "pyproject.toml", "--extra", "c2pa", "--extra", "parquet", "--no-header"]
-    command += ["--python-platform", platform, "--python-version", version, "--no-annotate", "--quiet"]
-    wheels = ["--only-binary", ":all:", *(f"--no-binary={name}" for name in PURE_PYTHON_WITHOUT_WHEELS)]
-    usual, from_wheels = (
-        subprocess.check_output([*command, *more], cwd=ROOT, text=True) for more in ([], wheels)
-    )
-    assert usual == from_wheels
+    """It resolves as an installer does, which takes the newest version even if that has no wheel."""
+    command = [UV, "pip", "compile", "pyproject.toml", "--extra", "c2pa", "--extra", "parquet", "--quiet"]
+    command += ["--python-platform", platform, "--python-version", version, "--format", "pylock.toml"]
+    oldest_mac = {"MACOSX_DEPLOYMENT_TARGET": "14.0" if version == "3.14" else "13.0"}
+    chosen = tomllib.loads(subprocess.check_output(command, cwd=ROOT, env=os.environ | oldest_mac, text=True))
+    from_source = {package["name"] for package in chosen["packages"] if not package.get("wheels")}
+    assert from_source <= PURE_PYTHON_WITHOUT_WHEELS
 
 
 def test_the_lock_pins_all_that_the_project_asks_for():
@@ -147,14 +146,18 @@ def test_a_release_installs_its_extension_into_vs_code(tmp_path):
         "PYTHONPATH": str(tmp_path / "a/b/site"),
         "EXTENSIONS_GALLERY": "{}",
     }
-    environment["PATH"] = os.pathsep.join([str(ROOT / ".tools/code-server/bin"), os.defpath])
+    environment["PATH"] = os.pathsep.join([str(tmp_path), str(ROOT / ".tools/code-server/bin"), os.defpath])
+    (tmp_path / "code").write_text(
+        f'#!/bin/sh\nexec code-server --extensions-dir {tmp_path}/extensions "$@"\n'
+    )
+    (tmp_path / "code").chmod(0o755)
 
     def wmlens(*arguments):
-        command = [sys.executable, "-P", "-m", "wmlens", *arguments, "--editor", "code-server"]
+        command = [sys.executable, "-P", "-m", "wmlens", *arguments]
         ran = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
         return ran.stdout + ran.stderr
 
     assert "Added" in wmlens("install", "vscode")
-    assert list(tmp_path.glob(".local/share/code-server/extensions/wmlens.wmlens-*/dist/extension.js"))
+    assert list(tmp_path.glob("extensions/wmlens.wmlens-*/dist/extension.js"))
     assert "Removed" in wmlens("uninstall", "vscode")
     assert "is not a whole .vsix" in wmlens("install", "vscode", next(release.glob("*.zip")))

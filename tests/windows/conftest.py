@@ -16,8 +16,8 @@ collect_ignore_glob = [] if sys.platform == "win32" else ["test_*.py"]
 def account(tmp_path_factory):
     """The folder of a user whose name is not in ASCII, with the example's key. It is the working folder too."""
     folder = tmp_path_factory.mktemp("users") / "Zoë Ōta"
-    shutil.copytree(ROOT / "examples", folder)
-    shutil.copytree(TOKENIZERS, folder / "lens/cache/tokenizers")
+    shutil.copytree(ROOT / "examples", folder, copy_function=shutil.copyfile)  # Wine 8 cannot run `copy2`.
+    shutil.copytree(TOKENIZERS, folder / "lens/cache/tokenizers", copy_function=shutil.copyfile)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("WMLENS_HOME", str(folder / "lens"))
         patch.setenv("WMLENS_CATALOGUE", "off")

@@ -59,7 +59,8 @@ class DamagedHelper(WmlensError):
     def __init__(self, folder: Path, reason: str) -> None:
         super().__init__(
             f"the helper in {folder} is damaged ({reason})",
-            "Install a whole one with `wmlens helper install`; `wmlens check --no-helper` works without it.",
+            "Install it again with `wmlens helper install`, and the options that it was installed with. "
+            "Until then, `wmlens check --no-helper` works without it.",
         )
 
     def __reduce__(self) -> tuple[type[WmlensError], tuple[str, str]]:
