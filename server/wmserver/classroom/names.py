@@ -83,10 +83,10 @@ def _from_folders(paths: Paths) -> dict[str, Student]:
 
 def _are_students(folders: dict[str, Paths], files: int, depth: int) -> bool:
     """Folders side by side may as well be classes, with a file for each student in them."""
-    is_group = [bool(_GROUP.search(name)) for name in folders]
+    are_groups = sum(bool(_GROUP.search(name)) for name in folders) >= len(folders) / 2
     if len(folders) > files / 2:
-        return depth > 0 or not any(is_group)
-    if sum(is_group) >= len(folders) / 2:
+        return depth > 0 or not are_groups
+    if are_groups:
         return False
     held = Counter(
         stem

@@ -28,7 +28,7 @@ class Row(BaseModel):
     labels: list[list[Label]] = []
     """For each span, the reasons why it may not be this student's doing."""
     common: list[Range] = []
-    """The parts of the spans that other students have too."""
+    """Of the spans that are partly shared, the parts that other students have too."""
     own: list[list[Range]] = []
     """For each span that is partly shared, the parts that no other student has."""
     own_words: int = 0
@@ -59,7 +59,7 @@ def overview(results: Results) -> Overview:
                 own + _shared_labels(each, submission.text)
                 for own, each in zip(submission.report.wording.labels, shared, strict=True)
             ],
-            common=sorted(part for each in shared for part in each.common),
+            common=sorted(part for each in shared if each.own for part in each.common),
             own=[each.own if each.common else [] for each in shared],
             own_words=sum(each.own_words for each in shared if each.common),
         )
@@ -82,7 +82,10 @@ def _shared_labels(shared: Sharing, text: str) -> list[Label]:
         rest = f" About {count(shared.own_words, 'word')} of it are in no other." * bool(shared.own)
         name, meaning = "Partly shared", f"A part of this passage is also in {where}.{rest}"
     else:
-        name, meaning = f"Shared with {count(shared.others, 'other')}", f"This passage is also in {where}."
+        name, meaning = (
+            f"Shared with {count(shared.others, 'other')}",
+            f"Most or all of this passage is also in {where}.",
+        )
     return [Label(name=name, meaning=f"{meaning} {SHARED_MEANS}", text=words)]
 
 
@@ -103,6 +106,6 @@ def _headline(counts: Counts) -> str:
 
 
 def _cautions(rows: list[Row]) -> list[str]:
-    shared = sum(bool(row.common) for row in rows)
+    shared = sum(bool(row.common) or any(row.shared_with) for row in rows)
     said = f"In {count(shared, 'submission')}, marked words are shared with others. {SHARED_MEANS}"
     return [f"{said} If they are from the assignment, ignore them and check again."] * bool(shared)

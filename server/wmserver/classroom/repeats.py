@@ -27,8 +27,10 @@ class _Essay:
 
     @cached_property
     def runs(self) -> set[int]:
-        is_read = isinstance(self.result, Submission)
-        return set(runs_of(self.result.text)) or {hash(self.result.text)} if is_read else set()
+        """Empty only if the file could not be read."""
+        if isinstance(self.result, Failure):
+            return set()
+        return set(runs_of(self.result.text)) or {hash(self.result.text)}
 
 
 _Batch = dict[str, list[_Essay]]

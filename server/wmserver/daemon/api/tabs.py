@@ -19,11 +19,14 @@ _BYTES = "application/octet-stream"
 
 async def standing(daemon: Daemon, request: web.Request) -> web.Response:
     """Say where a check would send its text. Unlike the list of keys, this never waits for the catalogue."""
+    return reply(Standing(remotes=remote_summaries(), seed=tokens.seed()))
+
+
+def remote_summaries() -> list[RemoteSummary]:
     try:
-        remotes = [RemoteSummary(name=each.name, kind=each.kind, url=each.url) for each in store.load()]
+        return [RemoteSummary(name=each.name, kind=each.kind, url=each.url) for each in store.load()]
     except WmlensError:
-        remotes = []  # Then none is asked, and each report says what is wrong with the file.
-    return reply(Standing(remotes=remotes, seed=tokens.seed()))
+        return []  # Then none is asked, and each report says what is wrong with the file.
 
 
 async def leave_parcel(daemon: Daemon, request: web.Request) -> web.Response:

@@ -102,7 +102,7 @@ function entryRow(entry, isOutdated, remove) {
   const report = reportOf(entry);
   const label = report?.wording.label ?? "Not checked";
   const isOpen = again || isOutdated || (report?.preliminary && report.verdict !== "found");
-  const shown = isOpen ? "waiting" : groupOf(entry);
+  const shown = isOutdated && !again ? "outdated" : isOpen ? "waiting" : groupOf(entry);
   const removing = button(icon("remove"), () => remove(entry), "icon-button");
   removing.title = removing.ariaLabel = `Remove ${student}`;
   return el(

@@ -51,7 +51,7 @@ export function resultsScreen(state) {
     el(
       "div",
       { class: "title-bar" },
-      heading,
+      el("div", {}, heading, goesTo.element),
       el(
         "div",
         { class: "buttons" },
@@ -64,7 +64,6 @@ export function resultsScreen(state) {
     summary.element,
     ignoring.element,
     table.element,
-    goesTo.element,
   );
   let wasFinished = Boolean(classroom.overview);
   let announced = headlineOf(state);

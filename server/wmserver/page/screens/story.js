@@ -61,7 +61,7 @@ export function storyScreen(state) {
     { class: "stack screen" },
     intro(
       "Check a story against its sources",
-      "Each quotation in your draft is looked up in all of the sources: documents, e-mails, slides or subtitles.",
+      "Each quotation in your draft is looked up in all of the sources: documents, slides, subtitles or e-mails.",
     ),
     checking.form(draft.element, evidence.element),
     checking.outcome,

@@ -21,6 +21,7 @@ const PATHS = {
   save: "M12 4v11M7.5 10.5 12 15l4.5-4.5M5 20h14",
   back: "M14.5 6 8.5 12l6 6",
   next: "M9.5 6l6 6-6 6",
+  outdated: `${RING}M12 7.5V12l3 2`,
   remove: "M6.5 6.5l11 11M17.5 6.5l-11 11",
   lock: "M6 11h12v9H6ZM8.5 11V8a3.5 3.5 0 0 1 7 0v3",
 };
