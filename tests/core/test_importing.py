@@ -3,12 +3,10 @@
 # ruff: noqa: E501 - a launch file is easiest to read whole
 
 import json
-import shutil
 
 import pytest
 
 from wmcore import WmlensError
-from wmcore.home import cache_dir
 from wmcore.keys.exporting import export_for
 from wmcore.keys.generating import new_key
 from wmcore.keys.importing import Ambiguous, import_key
@@ -16,12 +14,6 @@ from wmcore.text.tokens import tokenizers
 
 GPT2 = "openai-community/gpt2"
 SECRET = 12345678901234567891
-
-
-@pytest.fixture
-def model_folder(tmp_path):
-    tokenizers.load(GPT2)
-    return shutil.copytree(cache_dir() / "tokenizers/openai-community--gpt2", tmp_path / "tutor")
 
 
 @pytest.mark.parametrize(
@@ -49,10 +41,11 @@ def test_import_asks_when_engines_would_mark_differently():
     assert import_key(content, name="k", tokenizer=GPT2, format="tensorrt-llm").params["key"] == SECRET
 
 
-def test_import_takes_the_tokenizer_and_width_from_a_models_folder(model_folder):
-    (model_folder / "config.json").write_text('{"vocab_size": 50304}')
-    key = import_key('{"watermarking_config": {"hashing_key": 7}}', name="k", folder=model_folder)
-    assert (key.tokenizer, key.params["vocab_size"]) == (str(model_folder), 50304)
+def test_import_takes_the_tokenizer_and_width_from_a_models_folder(tmp_path):
+    (tmp_path / "tokenizer.json").write_bytes(tokenizers.files_of(GPT2)["tokenizer.json"])
+    (tmp_path / "config.json").write_text('{"vocab_size": 50304}')
+    key = import_key('{"watermarking_config": {"hashing_key": 7}}', name="k", folder=tmp_path)
+    assert (key.tokenizer, key.params["vocab_size"]) == (str(tmp_path), 50304)
 
 
 def test_import_reads_vllms_key_file(tmp_path):

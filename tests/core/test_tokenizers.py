@@ -231,6 +231,15 @@ def test_the_width_comes_from_beside_the_file_or_else_from_the_family(config, wi
     assert tokenizers.load(str(tmp_path / "tokenizer.json")).widths == widths
 
 
+def test_a_folder_of_several_models_is_not_guessed_at(tmp_path):
+    for name in ("mmproj-a.gguf", "a-00002-of-00002.gguf", "a-00001-of-00002.gguf"):
+        (tmp_path / name).touch()
+    assert sources.file_in(tmp_path).name == "a-00001-of-00002.gguf"
+    (tmp_path / "b.gguf").touch()
+    with pytest.raises(WmlensError, match="several"):
+        tokenizers.load(str(tmp_path))
+
+
 def test_damaged_tables_are_made_again(tmp_path, text, monkeypatch):
     file, expected = shutil.copy(downloaded(GPT2) / "tokenizer.json", tmp_path), ids(GPT2, text)
     monkeypatch.setenv("WMLENS_HOME", str(tmp_path))

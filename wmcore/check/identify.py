@@ -143,7 +143,8 @@ class _Search:
         """`log_share` is the part of the budget for the search without the helper. The helper has as much."""
         self._variants, self._sample, self._log_share = variants, sample, log_share
         self._tokens: Callable[[str], Tokens] = cache(lambda name: tokenizers.load(name).encode(sample))
-        self._known: dict[tuple[str, object], float] = {}
+        self._known: dict[tuple[str, int], float] = {}
+        """By tokenizer and the scheme's hash, since a scheme can hold a large table."""
         self._tick: Callable[[], None] = lambda: None
 
     def best(self, level: float, progress: Callable[[float], None]) -> list[_Candidate]:
@@ -151,7 +152,11 @@ class _Search:
         every = (
             (doubts, (variant, guess)) for variant in self._variants for doubts, guess in variant.starts()
         )
-        starts = [start for _, start in nsmallest(_MOST_STARTS, every, key=lambda entry: entry[0])]
+        likeliest = nsmallest(_MOST_STARTS, every, key=lambda entry: entry[0])
+        own = [start for _, start in likeliest[:2]]
+        # A card's table takes longer to make than a test, so its guesses go together.
+        likeliest.sort(key=lambda entry: (entry[0], -entry[1][1].get("cuda_threads", 0) * bool(entry[0])))
+        starts = [start for _, start in likeliest]
         scored: list[tuple[float, _Candidate]] = []
         self._tick = lambda: progress(len(scored) / len(starts))
         for start in starts:
@@ -164,7 +169,7 @@ class _Search:
         # A finer setting has a smaller prior, and must not cost a mark that was found without it.
         refined = self._refined(self._best_sibling(first))
         is_good = self.corrected(refined) <= max(level, self.corrected(first))
-        return [refined if is_good else first, *others, *starts[:2]]
+        return [refined if is_good else first, *others, *own]
 
     def corrected(self, candidate: _Candidate) -> float:
         return self._log_p(*candidate) - candidate[0].log_prior_of(candidate[1]) - self._log_share
@@ -204,10 +209,10 @@ class _Search:
             return 0.0  # A value that this format does not take.
         name = variant.key.tokenizer
         for trial in trials:
-            if (name, trial.test.scheme) not in self._known:
+            if (name, hash(trial.test.scheme)) not in self._known:
                 findings = trial.test.run([Reading(self._tokens(name))], Budget(-30.0))
-                self._known[name, trial.test.scheme] = min(finding.log_p for finding in findings)
-        return min(self._known[name, trial.test.scheme] for trial in trials) + math.log(len(trials))
+                self._known[name, hash(trial.test.scheme)] = min(finding.log_p for finding in findings)
+        return min(self._known[name, hash(trial.test.scheme)] for trial in trials) + math.log(len(trials))
 
     def _best_sibling(self, candidate: _Candidate) -> _Candidate:
         """A sibling can hold all of a mark of which the key has a part, as two keys do of one."""

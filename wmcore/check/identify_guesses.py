@@ -97,8 +97,12 @@ class Variant:
             if guess.get("rng") == "cuda" and "cuda_threads" in guess:
                 settings = self.key.settings.model_copy(update=guess)
                 assert isinstance(settings, DeviceParams)
+                table, width = settings.shuffled_table(), guess.get("vocab_size")
+                # On a card, close widths give nearly the same lists, unless the table is as wide.
+                if table != width and width != held.get("vocab_size", [None])[0]:
+                    continue
                 for threads in self.options["cuda_threads"][1:]:
-                    if min(threads, guess["cuda_threads"]) < settings.shuffled_table():
+                    if min(threads, guess["cuda_threads"]) < table:
                         yield doubts + (threads not in CARDS.values()), guess | {"cuda_threads": threads}
 
     def with_settings(self, guess: Guess) -> Key:

@@ -22,6 +22,7 @@ _FIELD_NAME = re.compile(r"[\w.-]+")
 _COMMAND_FIELDS = ("entrypoint", "command", "args")
 _NOT_A_SHELL = re.compile(r"^[ \t]*(ExecStart\s*=|FROM\s)", re.MULTILINE)
 """systemd and Docker skip a comment inside a command. For a shell it ends the command."""
+_WITH_QUANTISATION = re.compile(r"^([\w.-]+/[\w.-]+):\w+$")
 _MOST_NODES = 20_000
 
 
@@ -98,6 +99,10 @@ def _option(name: str) -> str:
     return head.replace("_", "-") + dot + rest
 
 
+def _by_option(fields: Fields) -> Fields:
+    return {_option(name): value for name, value in fields.items()}
+
+
 def _lines() -> dict[str, CommandLine]:
     return {name: format.command_line for name, format in FORMATS.items() if format.command_line}
 
@@ -110,9 +115,7 @@ def _model(options: dict[str, Any], formats: list[str]) -> str:
         options.get(name) for name in sorted([*names, "model"], key=lambda name: "tokenizer" not in name)
     ]
     model = next((value for value in values if value and isinstance(value, str)), "")
-    return (
-        "" if UNKNOWN in model else re.sub(r"^([\w.-]+/[\w.-]+):\w+$", r"\1", model)
-    )  # Less its quantisation.
+    return "" if UNKNOWN in model else _WITH_QUANTISATION.sub(r"\1", model)
 
 
 class _Reader:
@@ -128,8 +131,7 @@ class _Reader:
             formats = [name for name, format in FORMATS.items() if section in format.sections]
             may_be_a_path = any(line.flag == _option(section) for line in _lines().values())
             if formats and (may_be_a_path or not isinstance(value, str) or value.lstrip().startswith("{")):
-                options = {_option(name): value for name, value in fields.items()}
-                return self._launch(section, value, formats, options)
+                return self._launch(section, value, formats, _by_option(fields))
         return Launch(fields, list(FORMATS))
 
     def containers(self, fields: Fields) -> Iterator[Launch]:
@@ -182,26 +184,22 @@ class _Reader:
                 formats = [name for name in formats if name in programs] or formats
                 # vLLM gathers the dotted options into one more, which comes last and so wins.
                 value = {name: _typed(_known(flag, v)) for name, v in dotted.items()} or options[flag]
-                yield self._launch(
-                    f"--{flag}", value, formats, self._included(options, formats, False) | options
-                )
+                with suppress(WmlensError):  # The file can then add only the model's name.
+                    options = _by_option(self._options_file(options, formats)) | options
+                yield self._launch(f"--{flag}", value, formats, options)
                 return
-        if included := self._included(options, programs, True):
+        included = self._options_file(options, programs)
+        if any(section in included for name in programs for section in FORMATS[name].sections):
             launch = self.settings(included)
-            if formats := [name for name in launch.formats if name in programs] * (
-                launch.config is not included
-            ):
-                named = {_option(name): value for name, value in included.items()} | options
-                yield replace(launch, formats=formats, model=_model(named, formats))
+            formats = [name for name in launch.formats if name in programs] or launch.formats
+            yield replace(launch, formats=formats, model=_model(_by_option(included) | options, formats))
         elif depth < 2 and (inner := options.get("c") or options.get("lc")):
             yield from self.commands(inner, depth + 1)  # As in `bash -c "..."`.
 
-    def _included(self, options: dict[str, str], formats: list[str], needed: bool) -> Fields:
-        """The options in a file that the command line names. Its own come before them."""
-        for name in (name for format in formats for name in _lines()[format].options_file if name in options):
-            with suppress(*[] if needed else [WmlensError]):
-                return _fields(self._text_of(_known(name, options[name]))) or {}
-        return {}
+    def _options_file(self, options: dict[str, str], formats: list[str]) -> Fields:
+        """The options in the file that a command line names, if it names one."""
+        names = [name for format in formats for name in _lines()[format].options_file if name in options]
+        return (_fields(self._text_of(_known(names[0], options[names[0]]))) or {}) if names else {}
 
     def _launch(self, name: str, value: Any, formats: list[str], options: dict[str, Any]) -> Launch:
         if isinstance(value, str):

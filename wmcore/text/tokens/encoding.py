@@ -1,12 +1,11 @@
 """Text to token ids, each with its place in the text."""
 
-import re
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from wmcore.arrays import Array, Floats, Ints
+from wmcore.arrays import Array, Ints
 from wmcore.text.tokens.engines import Engine
 from wmcore.text.tokens.families import Family, family_of
 
@@ -15,9 +14,6 @@ _PIECE = 1 << 15
 _MARGIN = 256
 """Characters read on either side of a piece, so that its edges are tokenized as in the whole text."""
 
-_SEAMS = ((re.compile(r"(?<=[.!?])\s|(?<=[。！？])"), 6.0), (re.compile(r"\n+"), 20.0))
-_WHOLE_TEXT = 100.0
-
 
 @dataclass(frozen=True)
 class Tokens:
@@ -25,16 +21,6 @@ class Tokens:
     ids: Ints
     bounds: Array
     """Shape (tokens, 2): where each starts and ends, in code points. The bytes of one character share it."""
-
-    @cached_property
-    def seams(self) -> Floats:
-        """Before each token, and after the last: how much likelier than elsewhere a paste is to start or end."""
-        weights = np.ones(len(self.ids) + 1)
-        for pattern, weight in _SEAMS:
-            places = [match.start() for match in pattern.finditer(self.text)]
-            weights[np.searchsorted(self.bounds[:, 0], places)] = weight
-        weights[[0, -1]] = _WHOLE_TEXT
-        return weights
 
 
 class Tokenizer:

@@ -25,6 +25,8 @@ IN_A_FOLDER = (
 """The best first."""
 MAX_BYTES = 128_000_000
 
+_NO_TOKENIZER = re.compile(r"mmproj|-(?!00001)\d{5}-of-")
+"""A model's part for pictures, and the later parts of a GGUF file that is split."""
 _TIKTOKEN = re.compile(rb"[A-Za-z0-9+/=]+ \d+\r?\n")
 _TEKKEN = re.compile(rb'\s*{\s*"config"\s*:')
 
@@ -36,15 +38,18 @@ class Source:
 
 
 def file_in(folder: Path) -> Path | None:
-    files = (file for pattern in IN_A_FOLDER for file in sorted(folder.glob(pattern)))
-    return next((file for file in files if not file.name.startswith("mmproj")), None)
+    """None also if there are several of the best kind, since they may be different models'."""
+    for pattern in IN_A_FOLDER:
+        if files := [file for file in folder.glob(pattern) if not _NO_TOKENIZER.search(file.name)]:
+            return files[0] if len(files) == 1 else None
+    return None
 
 
 def source_at(path: Path) -> Source:
     """A file of another kind is converted once. Raises whatever its reader does."""
     file = file_in(path) if path.is_dir() else path
     if file is None:
-        raise ValueError("the folder holds no tokenizer")
+        raise ValueError("the folder holds no tokenizer, or several")
     beside = model_width(file.with_name(CONFIG))
     if not (reader := _reader_for(file)):
         return Source(file, beside)

@@ -14,6 +14,7 @@ from wmcore.keys.importing import import_key
 from wmcore.keys.key import PACKED, Key, parse_json
 from wmcore.text.tokens.locating import is_reachable, locate_tokenizer
 from wmcore.wording import VENDORS
+from wmserver.daemon.api.tabs import remote_summaries
 from wmserver.daemon.context import Daemon
 from wmserver.daemon.routes import Route, read_message, reply
 from wmserver.messages.control import Done
@@ -23,11 +24,9 @@ from wmserver.messages.keys import (
     KeyList,
     KeyRequest,
     KeySummary,
-    RemoteSummary,
     RemoveRequest,
 )
 from wmserver.service.messages import Refusal
-from wmserver.service.remotes import store as remotes
 
 
 async def list_keys(daemon: Daemon, request: web.Request) -> web.Response:
@@ -41,7 +40,7 @@ async def list_keys(daemon: Daemon, request: web.Request) -> web.Response:
             models=[family.family for family in catalogue.families() if family.tokenizer in in_use],
             unusable=checker.broken,
             unavailable=[note for note in checker.not_checked if note.kind == "published"],
-            remotes=_remotes(),
+            remotes=remote_summaries(),
             vendors=list(VENDORS),
             downloading=daemon.keys.downloading,
         )
@@ -110,15 +109,6 @@ async def fetch_catalogue(daemon: Daemon, request: web.Request) -> web.Response:
     """Start downloading the tokenizers that the published keys still lack."""
     daemon.keys.fetch(retry=True)
     return reply(Done())
-
-
-def _remotes() -> list[RemoteSummary]:
-    try:
-        return [
-            RemoteSummary(name=remote.name, kind=remote.kind, url=remote.url) for remote in remotes.load()
-        ]
-    except WmlensError:
-        return []  # Each report says what is wrong with the file.
 
 
 def _summary(key: Key) -> KeySummary:
