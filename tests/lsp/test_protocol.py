@@ -193,11 +193,11 @@ async def test_no_result_of_an_older_text_is_shown(editor):
     """Edits arrive at every stage of the check before them."""
     tab = await editor.checked(LONG_ESSAY.replace(PASSAGE, "Here."))
     texts = {0: tab.text}
-    for pause in range(0, 60, 5):
+    for pause in (*range(0, 60, 5), None):
         for old, new in (("Here.", PASSAGE), (PASSAGE, "Here."), ("Why the", "Why\n\nthe Why the")):
             tab.replace(old, new)
             texts[tab.version] = tab.text
-            await asyncio.sleep(pause / 1000)
+            await (tab.settled() if pause is None else asyncio.sleep(pause / 1000))
     assert (await tab.settled()).state == "not_found"
     highlighted = [(status.version, h.range) for status in tab.statuses for h in status.highlights]
     assert highlighted
