@@ -43,12 +43,12 @@ def test_the_users_own_keys_do_not_wait_for_it(finish_download):
     async def run():
         watcher = KeyWatcher(on_error=explained)
         watcher.warm_up()
-        early = await watcher.ready()
+        early = (await watcher.ready()).checker
         assert (len(early.keys), len(early.catalogue), len(early.not_checked)) == (1, 0, 1)
         finish_download()
         while watcher.downloading:
             await asyncio.sleep(0.01)
-        assert (await watcher.ready()).catalogue
+        assert (await watcher.ready()).checker.catalogue
 
     asyncio.run(run())
 
@@ -59,6 +59,6 @@ def test_someone_without_keys_waits_for_it(finish_download):
         watcher.warm_up()
         assert not (await watcher.current()).catalogue
         asyncio.get_running_loop().call_later(0.1, finish_download)
-        assert (await watcher.ready()).catalogue
+        assert (await watcher.ready()).checker.catalogue
 
     asyncio.run(run())

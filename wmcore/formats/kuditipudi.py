@@ -148,7 +148,11 @@ class Kuditipudi(WidthParams):
 class KuditipudiFormat(Format):
     name = "kuditipudi"
     published_secrets = (42,)
-    published_keys = (PublishedKey("Kuditipudi demo", {"rng": "mersenne"}, models.EARLY_RESEARCH, width_is_length=True),)
+    published_keys = (
+        PublishedKey(
+            "Kuditipudi demo", {"rng": "mersenne"}, models.RESEARCH, width_is_length=True, every_width=True
+        ),
+    )
 
     def parse(self, params: Fields) -> Params:
         return Kuditipudi.model_validate(params)

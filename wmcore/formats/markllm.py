@@ -282,8 +282,8 @@ class MarkLlmFormat(Format):
         _published("KGW default", "KGW", every_width=True, cards={"GPU": 270336}),
         _published("Unigram default", "Unigram", every_width=True),
         _published("EXP default", "EXP", every_width=True),
-        _published("EXPEdit default", "EXPEdit", families=models.EARLY_RESEARCH),
-        _published("ITSEdit default", "ITSEdit", families=models.EARLY_RESEARCH),
+        _published("EXPEdit default", "EXPEdit", every_width=True),
+        _published("ITSEdit default", "ITSEdit", every_width=True),
         _published(
             "DIP default", "DIP", families=models.EARLY_RESEARCH | {models.QWEN}, on_cpu={models.GPT2}
         ),
