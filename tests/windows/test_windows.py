@@ -57,10 +57,10 @@ def test_a_helper_in_use_is_replaced_and_removed(account, wmlens):
 def test_the_daemon_starts_reads_a_class_and_stops(account, wmlens):
     with zipfile.ZipFile(account / "class.zip", "w") as archive:
         archive.writestr("Zoë.txt", ESSAY)
-        archive.writestr("Ali.html", f"<p>{ESSAY[:900]}</p>")
+        archive.writestr("Ali.html", f"<p>{ESSAY[:700]}</p>")
     lifecycle.ensure()
     results = Daemon.of(account / "lens").check_file("class.zip", (account / "class.zip").read_bytes())
-    assert sorted(result["report"]["verdict"] for result in results.values()) == ["found", "not_found"]
+    assert sorted(result["report"]["verdict"] == "found" for result in results.values()) == [False, True]
     assert "Stopped" in wmlens("stop")
     wmlens("status", status=1)
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from wmcore.helper.manifest import GRAPH, MANIFEST, WEIGHTS, DamagedHelper, check_files, read_manifest
 
+_WEIGHTS_FOLDER = "session.model_external_initializers_file_folder_path"
 _LOADING = threading.Lock()
 _loaded: dict[Path, tuple[object, Any]] = {}
 
@@ -50,7 +51,10 @@ def _load(folder: Path) -> Any:
             (folder / WEIGHTS).open("rb") as file,
             mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as weights,
         ):
-            options.add_external_initializers_from_files_in_memory([WEIGHTS], [weights], [len(weights)])
+            if hasattr(options, "add_external_initializers_from_files_in_memory"):
+                options.add_external_initializers_from_files_in_memory([WEIGHTS], [weights], [len(weights)])
+            else:  # onnxruntime 1.23, the last for Intel Macs.
+                options.add_session_config_entry(_WEIGHTS_FOLDER, str(folder))
             graph = _graph(folder, manifest.format)
             return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
     except Exception as error:  # The library's errors share no narrower base class.

@@ -12,5 +12,8 @@ def graph_with_logits(path: Path) -> bytes:
     cut = next(place for place, node in enumerate(nodes) if node.op_type == "LogSoftmax")
     logits = nodes[cut].input[0]
     del nodes[cut:], model.graph.output[:]
+    for node in nodes:
+        if node.op_type == "QuantizeLinear":
+            node.domain = "com.microsoft"  # As in format 2, for onnxruntime 1.23.
     model.graph.output.append(onnx.helper.make_tensor_value_info(logits, onnx.TensorProto.FLOAT, None))
     return bytes(model.SerializeToString())

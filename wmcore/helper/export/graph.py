@@ -117,7 +117,9 @@ class Graph:
         x, balance = self._balanced(x, layers, norm)
         peak = self._op("ReduceMax", self._op("Abs", x), _LAST)
         step = self._op("Mul", self._op("Add", peak, np.array(TINY, np.float32)), _STEP)
-        x = self._op("QuantizeLinear", x, self._op("Reshape", step, _LAST), self._zeros, axis=1)
+        # onnxruntime 1.23, the last for Intel Macs, cannot run the standard operator of this name.
+        steps = self._op("Reshape", step, _LAST)
+        x = self._op("QuantizeLinear", x, steps, self._zeros, axis=1, domain="com.microsoft")
 
         def product(layer: Linear) -> str:
             weight = layer.weight * balance[:, None]
