@@ -145,7 +145,8 @@ def test_a_selection_from_a_list_into_a_table(user, visit):
         const [from, to] = ["from", "to"].map((id) => document.getElementById(id));
         getSelection().setBaseAndExtent(from, 0, to, 1);
     """)
-    assert text_of(check := user.check()) == f"{OWN[1]}\n\nA {PASSAGE}"
+    check = user.check()
+    assert text_of(check) == f"{OWN[1]}\n\nA {PASSAGE}"
     assert_paints_its_span(user, check)
     assert any(text.startswith("5. ") for text in as_the_daemon_reads(user, "selection"))
 
@@ -258,7 +259,8 @@ def test_a_viewer_that_lays_clear_text_over_a_picture(user, visit):
         if line
     )
     visit(f"<div style='position: relative'><canvas height=700></canvas><div>{layer}</div></div>")
-    assert text_of(check := user.check()) == "\n".join(lines)
+    check = user.check()
+    assert text_of(check) == "\n".join(lines)
     assert_paints_its_span(user, check)
 
 

@@ -11,11 +11,10 @@ from PIL import Image
 from testkit.browser import chromium
 from testkit.daemon import home_with_keys, serving, wait_for
 from testkit.paths import ROOT
-from tests.lsp.code_server import Window, code_server
+from tests.lsp.code_server import Window, code_server, write_settings
 from tests.lsp.texts import ESSAY
 
 _SETTINGS = {
-    "wmlens.path": str(Path(sys.executable).with_name("wmlens")),
     "security.workspace.trust.enabled": False,
     "breadcrumbs.enabled": False,
 }
@@ -33,6 +32,8 @@ def main():
             code_server(ROOT / ".tools/code-server", vsix, folder / "code", env, _SETTINGS) as url,
             chromium() as browser,
         ):
+            program = str(Path(sys.executable).with_name("wmlens"))
+            write_settings(folder / "code/Machine/settings.json", {"wmlens.path": program})
             window = Window(page := browser.new_page(viewport={"width": 1100, "height": 680}))
             page.set_default_timeout(120_000)
             page.goto(f"{url}?folder={folder / 'drafts'}")
