@@ -14,6 +14,7 @@ from wmcore.arrays import Hashes, Ints
 from wmcore.formats.green import ShuffledList, ShuffledParams
 from wmcore.formats.params import Context, Seed, Share, Unused
 from wmcore.formats.scheme import UNLIMITED, Scheme
+from wmcore.rng.digest import digest
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -23,6 +24,10 @@ class DigestList(ShuffledList):
     @cached_property
     def _secret(self) -> bytes:
         return random.Random(self.key).getrandbits(1024).to_bytes(128, "big")
+
+    def coins(self, windows: Ints) -> Hashes:
+        """Without the costly seeds. Two contexts share one by chance for a few tokens in two million."""
+        return digest(windows)
 
     def seeds(self, windows: Ints) -> Hashes:
         """Each context's SHA-256 mod 2^32 - 1, which is the sum of its eight words, as 2^32 leaves 1."""
