@@ -49,7 +49,7 @@ def judge(scored: Scored, budget: Budget) -> Judgement:
 
     regime = max(runs, key=lambda run: run.evidence).regime if runs else CHAT
     nats = nats_of(np.where((previous == NEVER) | (odds[:, regime] == 0), 1.0, odds[:, regime]))
-    finding = Finding(reading, log_p, np.count_nonzero(counted), nats, shown)
+    finding = Finding(reading, log_p, int(np.count_nonzero(counted)), nats, shown)
     if log_p_whole <= for_whole.log_level:
         for passage in found:
             counted[passage.start : passage.end] = False

@@ -129,7 +129,7 @@ def _scan(
                     sums[r] *= odds[t, r]
                     total += sums[r]
                 if total > top:
-                    top, peak, regime = total, t, sums.argmax()
+                    top, peak, regime = total, t, int(sums.argmax())
                 if total > _RESCALE:
                     sums /= _RESCALE
                     total, top, unit, rescaled = (

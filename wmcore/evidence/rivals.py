@@ -41,7 +41,8 @@ class RivalScorer:
             self._layer_means = null.weights @ null.pivots
             self._fairness = Moments(null, law.ratios(null.pivots, self._layer_means))
             self.applies = (
-                len(null.weights) >= _LEAST_TABLE and abs(self._fairness.means(PRIOR) - 1) < _MOST_UNFAIR
+                len(null.weights) >= _LEAST_TABLE
+                and abs(float(self._fairness.means(PRIOR)) - 1) < _MOST_UNFAIR
             )
 
     def means(self, priors: Floats) -> Floats:

@@ -59,7 +59,7 @@ class ScoreTable:
             return 0.0
         # A sampled null's mean is itself in error, and all n tokens share that error. With m samples, that makes
         # the variance of the excess 1 + n/m times as large.
-        excess = (total - mean - counts @ self._conceded) / math.sqrt(1 + counts.sum() / self._sample)
+        excess = (total - mean - float(counts @ self._conceded)) / math.sqrt(1 + counts.sum() / self._sample)
         used = counts > 0
         step = max(1, np.gcd.reduce(self._steps[used]))
         return log_tail(mean + excess, counts[used], self._levels, self._chances[used], float(step))

@@ -20,7 +20,7 @@ def summed(table: ScoreTable, levels: Ints, grades: Ints, luck: float, among: Fl
     """Each token has the law of its grade."""
     total, counts = _tally(levels, grades, among, len(table.spreads))
     if luck:
-        total -= luck * (counts @ table.spreads) / max(1.0, counts.sum())
+        total -= luck * float(counts @ table.spreads) / max(1.0, counts.sum())
     return table.log_tail(total, counts, useful)
 
 

@@ -100,7 +100,7 @@ class Hints:
         favourites, chances = own.favourites[places], own.favourite_chances[places].astype(np.float64)
         came = favourites == own.ids[places, None]
         unnamed = 1 - chances.sum(axis=1) - np.exp(own.log_chances[places]) * ~came.any(axis=1)
-        ids = _translation(self._helper.tokenizer, tokenizer)(favourites)
+        ids = _translation(self._helper.tokenizer, tokenizer)(favourites.astype(np.int64))
         # Inside one of the helper's tokens, or inside a character, its favourites are no guide.
         aligned = (np.where(places > 0, own.ends[places - 1], 0) == starts) & (
             tokens.bounds[rows, 1] > starts
