@@ -96,7 +96,8 @@ class Graph:
         head = Linear(head.name, head.weight - head.weight.mean(axis=1, keepdims=True))
         _, step = self._products(x, (head,), norm)
         self._nodes[-1].output[0] = _OUTPUTS[0]
-        for name, value in zip(_OUTPUTS[1:], (step, self._seen[head.name].centre @ head.weight), strict=True):
+        rest: list[str | Array] = [step, self._seen[head.name].centre @ head.weight]
+        for name, value in zip(_OUTPUTS[1:], rest, strict=True):
             self._op("Reshape", value, _LAST)
             self._nodes[-1].output[0] = name
         return _OUTPUTS[0]

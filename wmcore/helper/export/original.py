@@ -93,4 +93,4 @@ def _normed(x: Array, norm: Norm | None) -> Array:
     if norm.bias is not None:
         x = x - x.mean(axis=-1, keepdims=True)
     x = x / np.sqrt(np.square(x).mean(axis=-1, keepdims=True) + norm.epsilon) * norm.weight
-    return x if norm.bias is None else x + norm.bias
+    return np.asarray(x if norm.bias is None else x + norm.bias)
