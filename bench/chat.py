@@ -24,6 +24,7 @@ from testkit.pasted import docx_essay
 from tools import priors
 from wmcore import Checker, Key, Prose
 from wmcore.helper.model import Helper
+from wmcore.laws.gumbel import Gumbel
 from wmcore.laws.priors import Priors
 from wmcore.laws.tournament import Tournament
 from wmcore.report import DEFAULT_FALSE_ALARM, Report
@@ -108,11 +109,14 @@ def ours(essays: list[Essay], *, helped: bool, thorough: bool = False) -> list[b
 
 
 def peers(essays: list[Essay]) -> list[list[bool]]:
-    """WinMax on the engine's own score, and for tournaments on the weighted mean. They get the raw Markdown."""
+    """WinMax on the engine's own score, and on a better one where there is one. They get the raw Markdown."""
     key = essays[0].answer.key
     tests = [SumTest(key)]
     if isinstance(tests[0].scheme.law, Tournament):
         tests.append(SumTest(key, weighted_mean))
+    elif isinstance(law := tests[0].scheme.law, Gumbel):
+        # The long tail of -ln(1 - u) would give one-token windows a threshold that no passage reaches.
+        tests.append(SumTest(key, lambda pivots: np.minimum(law.classic(pivots), 3.0)))
     results = []
     for test in tests:
         scores = [test.scores(essay.markdown)[0] for essay in essays]
