@@ -1,6 +1,7 @@
 """A share of the vocabulary is green, and the mark adds a bias to green tokens' logits."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -16,10 +17,13 @@ class GreenList(Law):
     bias: float
 
     def ratios(self, pivots: Array) -> Floats:
+        return self._ratios_by_colour.take(pivots.astype(np.intp), axis=0)
+
+    @cached_property
+    def _ratios_by_colour(self) -> Floats:
         # A larger bias is a hard list, whose red tokens all come from edits.
         boost = np.exp(min(self.bias, 10.0) * (1 - GRID))
-        by_colour: Floats = np.stack([np.ones_like(boost), boost]) / (1 - self.share + self.share * boost)
-        return by_colour[pivots.astype(np.intp)]
+        return np.asarray(np.stack([np.ones_like(boost), boost]) / (1 - self.share + self.share * boost))
 
     def null(self) -> Null:
         return Null(np.array([False, True]), np.array([1 - self.share, self.share]))

@@ -68,7 +68,7 @@ def _moved(slot: int, partners: Words, k: int, step: int, count: int) -> int:
         if partners[i, k] == slot:
             return _LANDED
         if slot == step + i:
-            slot = np.int64(partners[i, k])
+            slot = int(partners[i, k])
     return slot
 
 
@@ -103,7 +103,7 @@ def _follow(seeds: Hashes, starts: Ints, stops: Ints, tokens: Ints, n: int, firs
                 if touched:
                     for k in range(count):
                         if touched >> k & 1:
-                            slots[t, k] = _moved(np.int64(slots[t, k]), partners, k, step, steps)
+                            slots[t, k] = _moved(int(slots[t, k]), partners, k, step, steps)
         for k in range(count):
             for t in range(stops[group + k] - starts[group + k]):
                 landed[starts[group + k] + t] = slots[t, k] == _LANDED

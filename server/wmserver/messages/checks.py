@@ -22,7 +22,7 @@ class TextSettings(Settings):
 
 class CheckRequest(TextSettings):
     text: Text
-    styles: list[Style] = []
+    styles: tuple[Style, ...] = ()
     """The headings, lists and emphasis of a plain text that was taken from a file: start, end, kind, level, label."""
     breaks_guessed: bool = False
     """That file marks paragraphs by layout, so the number of line ends between them is a guess."""
