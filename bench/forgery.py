@@ -5,6 +5,7 @@ from pathlib import Path
 
 from bench import audited
 from testkit import corpora
+from testkit.paths import REAL
 from wmcore import Checker
 from wmcore.formats.scheme import Scheme
 from wmlab.audit.attacks.stealing import Theft
@@ -23,7 +24,7 @@ def table(work: Path) -> str:
     forgeries = Theft(testbed, testbed.scheme).forgeries()
     sets = [(f"forged after {seen:,} tokens", testbed.checker, texts) for seen, texts in forgeries.items()]
     sets.append(("really marked, distilgpt2", testbed.checker, testbed.marked))
-    if corpora.REAL.is_dir():
+    if REAL.is_dir():
         summaries = [row["text"] for row in corpora.rows("mistral-kgw") if row["watermarked"]]
         checker = Checker([corpora.real_key("mistral-kgw")], helper=False)
         sets.append(("really marked, Mistral-7B", checker, summaries))
