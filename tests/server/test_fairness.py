@@ -4,20 +4,76 @@ import asyncio
 import json
 import select
 import threading
-from contextlib import closing, suppress
+from contextlib import closing
 
 import psutil
 import pytest
 
 from testkit.classroom import ESSAY, UNMARKED
 from testkit.copies import zipped
-from testkit.daemon import form, wait_for
+from testkit.daemon import EXAMPLE_KEY, Daemon, form, home_with_keys, wait_for
+from wmcore import Checker, Prose
+from wmserver import state
 from wmserver.client import AsyncClient
-from wmserver.daemon import parser_process
+from wmserver.daemon import context, parser_process
+from wmserver.daemon.app import build_app
 from wmserver.daemon.parser_pool import ParserPool
+from wmserver.daemon.run import Site, _start, listen, new_address
+from wmserver.service.background import background_loop
 from wmserver.service.queues import WorkQueues
 
-HUGE = UNMARKED * (3_000_000 // len(UNMARKED))
+ENDLESS = f"This check never ends by itself. {UNMARKED}"
+HUGE = ENDLESS * (1_100_000 // len(ENDLESS))
+
+
+@pytest.fixture
+def fates(monkeypatch):
+    """What became of each check of a text that starts with `ENDLESS`.
+
+    Such a check stays at its first step, reporting progress, until the test is over. So if it ends before that,
+    it was stopped, however fast or slow the machine is.
+    """
+    fates, over, real = [], threading.Event(), Checker.check
+
+    def check(self, text, *, progress=lambda _: None, **options):
+        if not (isinstance(text, Prose) and text.text.startswith(ENDLESS[:40])):
+            return real(self, text, progress=progress, **options)
+
+        def stay(done):
+            while not over.wait(0.01):
+                progress(done)
+            raise TimeoutError("the test is over")
+
+        fates.append("running")
+        fate = "stopped"
+        try:
+            report, fate = real(self, text, progress=stay, **options), "finished"
+            return report
+        finally:
+            fates[fates.index("running")] = fate
+
+    monkeypatch.setattr(Checker, "check", check)
+    yield fates
+    over.set()
+
+
+@pytest.fixture
+def daemon_here(tmp_path, monkeypatch):
+    """The real daemon, but in this process, where `fates` can reach its checks."""
+    monkeypatch.setenv("WMLENS_HOME", str(home := home_with_keys(tmp_path)))
+    monkeypatch.setenv("WMLENS_CATALOGUE", "off")
+    served = context.Daemon(new_address(listener := listen(0)))
+    state.write_address(served.address)
+
+    async def stop():
+        await runner.cleanup()
+        served.parsers.close()
+        await asyncio.sleep(0.1)
+
+    with background_loop() as start:
+        runner = start(_start(Site(build_app(served), listener))).result()
+        yield Daemon.of(home)
+        start(stop()).result()
 
 
 def busy(daemon):
@@ -33,32 +89,50 @@ def freeze_readers(daemon):
     return readers
 
 
-def test_small_texts_pass_huge_ones_which_stop_when_dropped(daemon):
-    huge = [daemon.start_request("POST", "/v1/check", {"text": HUGE}) for _ in range(5)]
-    wait_for(lambda: busy(daemon))
-    assert daemon.check(ESSAY)["verdict"] == "found"
-    assert daemon.check_file("essay.txt", ESSAY)["essay.txt"]["report"]["verdict"] == "found"
+@pytest.mark.parametrize(
+    ("path", "asked"),
+    [
+        ("/v1/check", {"message": {"text": ENDLESS}}),
+        ("/v1/check/batch", {"message": {"texts": [ENDLESS] * 3}}),
+        ("/v1/check/files", form(("name", "a.txt"), ("file", ENDLESS))),
+    ],
+    ids=["text", "batch", "file"],
+)
+def test_the_work_on_a_dropped_request_stops(daemon_here, fates, path, asked):
+    with closing(daemon_here.start_request("POST", path, **asked)):
+        wait_for(lambda: fates)
+        assert (busy(daemon_here), fates) == (1, ["running"])
+    wait_for(lambda: not busy(daemon_here))
+    assert daemon_here.check(ESSAY)["verdict"] == "found"
+    assert fates == ["stopped"]
+
+
+def test_small_texts_pass_huge_ones_which_stop_when_dropped(daemon_here, fates):
+    huge = [daemon_here.start_request("POST", "/v1/check", {"text": HUGE}) for _ in range(5)]
+    wait_for(lambda: fates)
+    assert daemon_here.check(ESSAY)["verdict"] == "found"
+    assert daemon_here.check_file("essay.txt", ESSAY)["essay.txt"]["report"]["verdict"] == "found"
+    assert fates == ["running"]
     assert not select.select([connection.sock for connection in huge], [], [], 0)[0]
     for connection in huge:
         connection.close()
-    wait_for(lambda: not busy(daemon))
+    wait_for(lambda: not busy(daemon_here) and set(fates) == {"stopped"})
 
 
-def test_cancelling_the_async_client_stops_the_daemons_work(daemon, monkeypatch):
-    monkeypatch.setenv("WMLENS_HOME", str(daemon.home))
-
-    async def run():
-        client = AsyncClient()
-        # Were it not stopped, this would keep the daemon busy for minutes.
-        check = asyncio.create_task(client.check_many([UNMARKED * 5] * 5_000))
-        while not (await client.health()).busy:
-            await asyncio.sleep(0.01)
+def test_cancelling_the_async_client_stops_the_daemons_work(daemon_here, fates):
+    with background_loop() as start:
+        check = start(AsyncClient().check_many([ENDLESS] * 3))
+        wait_for(lambda: fates)
         check.cancel()
-        with suppress(asyncio.CancelledError):
-            await check
+        wait_for(lambda: not busy(daemon_here))
+    assert fates == ["stopped"]
 
-    asyncio.run(run())
-    wait_for(lambda: not any(busy(daemon) for _ in range(50)), seconds=5)
+
+def test_a_longer_text_has_more_steps_at_which_it_can_be_stopped():
+    checker, short, long = Checker([EXAMPLE_KEY], helper=False), [], []
+    checker.check(UNMARKED, progress=short.append)
+    checker.check(UNMARKED * (500_000 // len(UNMARKED)), progress=long.append)
+    assert len(long) >= len(short) + 3
 
 
 def test_a_stuck_file_holds_up_no_other_and_is_killed_when_dropped(daemon):
