@@ -16,7 +16,7 @@ from pydantic import BaseModel, ValidationError
 from wmcore.errors import WmlensError
 from wmcore.report import Failure
 from wmcore.text.documents import Document, unpack
-from wmcore.text.files.archives import Entry
+from wmcore.text.files.archives import Entry as Entry
 from wmcore.text.files.archives import included_by
 from wmcore.text.files.failures import failure_of, printable
 from wmcore.text.files.folders import is_litter
