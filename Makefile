@@ -14,7 +14,7 @@ CONDA_TOOLS := nvim code-server geckodriver ollama llama.cpp
 .tools/ollama/.installed: CONDA_PACKAGE := ollama=0.24.*=cpu*
 .tools/llama.cpp/.installed: CONDA_PACKAGE := llama.cpp=9222=cpu*
 
-.PHONY: example test test-windows lint api-types bench release lock setup programs tokenizer-copies
+.PHONY: example test test-windows lint api-types texts bench release lock setup programs tokenizer-copies
 
 example: .venv/.product
 	.venv/bin/wmlens check --key examples/key.json examples/essay.txt
@@ -43,6 +43,12 @@ api-types: .venv/.dev node_modules/.package-lock.json
 	mkdir -p dist
 	$(PYTHON) -m tools.openapi > dist/openapi.json
 	node_modules/.bin/openapi-typescript dist/openapi.json --output dist/openapi.d.ts
+
+# Fetches the public texts that the benchmarks and some tests read, into .tools/texts.
+texts: PROGRAMS := git:git npm:npm
+texts: .venv/.dev
+	$(install-programs)
+	$(PYTHON) -m tools.texts
 
 bench: .venv/.dev
 	$(PYTHON) -m bench $(NAMES)

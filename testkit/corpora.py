@@ -4,6 +4,7 @@ import json
 import random
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from testkit.paths import REAL
@@ -32,11 +33,15 @@ _TEMPLATES = (
 )
 
 
+def _outside(name: str) -> Path:
+    if not (REAL / name).exists():
+        raise SystemExit(f"This needs the outside texts, and {REAL / name} is absent. Run `make texts`.")
+    return REAL / name
+
+
 @cache
 def rows(name: str) -> list[dict[str, Any]]:
-    if not REAL.is_dir():
-        raise SystemExit(f"{REAL} is absent: this benchmark reads outside texts from there")
-    with (REAL / f"{name}.jsonl").open(encoding="utf-8") as file:
+    with _outside(f"{name}.jsonl").open(encoding="utf-8") as file:
         return [json.loads(line) for line in file]
 
 
@@ -45,7 +50,7 @@ def texts(name: str) -> list[str]:
 
 
 def real_key(name: str) -> Key:
-    return Key.load(REAL / f"{name}.key.json")
+    return Key.load(_outside(f"{name}.key.json"))
 
 
 @cache

@@ -3,7 +3,10 @@
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-REAL = ROOT.parent / "shared/real"
+SHARED = ROOT.parent / "shared"
+FETCHED = ROOT / ".tools/texts"
+REAL = SHARED / "real" if (SHARED / "real").is_dir() else FETCHED
+"""The outside texts: a copy beside the checkout, or else what `make texts` has fetched."""
 TOKENIZERS = ROOT / ".tools/tokenizers"
 
 

@@ -8,7 +8,7 @@ import pytest
 from filelock import FileLock
 from hypothesis import settings
 
-from testkit.paths import REAL, ROOT, make_home
+from testkit.paths import REAL, ROOT, SHARED, make_home
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
@@ -37,9 +37,21 @@ def home(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def real():
     """The folder of outside texts."""
-    if not REAL.is_dir():
-        pytest.skip("../shared/real is absent: it holds outside texts that are not ours to ship")
+    from tools.text_sets import SETS
+
+    if absent := [texts.name for texts in SETS if not (REAL / f"{texts.name}.jsonl").exists()]:
+        pytest.skip(
+            f"`make texts` fetches the outside texts, which are not ours to ship: {', '.join(absent)}"
+        )
     return REAL
+
+
+@pytest.fixture(scope="session")
+def cases():
+    """The folder of files that came with reports of faults. They are not public, so nothing fetches them."""
+    if not (SHARED / "cases").is_dir():
+        pytest.skip("../shared/cases is absent: it holds files that are not ours to ship")
+    return SHARED / "cases"
 
 
 @pytest.fixture(scope="session")

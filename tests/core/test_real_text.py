@@ -36,6 +36,22 @@ def test_about_half_of_chat_answers_are_found_at_the_length_that_is_said_to_be_n
     assert 0.25 <= np.mean(found) <= 0.75
 
 
+def test_chat_answers_are_not_found_under_another_key_or_generator():
+    tournament, gumbel = smol("tournament"), smol("gumbel")
+    key = tournament[0].key
+    on_gpu = replace(key, params=key.params | {"rng": "cuda"})
+    for keys, answers in ([on_gpu, gumbel[0].key], tournament), ([key], gumbel):
+        check = Checker(keys, helper=False).check
+        assert not any(check(answer.text).verdict == "found" for answer in answers)
+
+
+def test_identify_corrects_the_generator_from_chat_answers(monkeypatch):
+    monkeypatch.setenv("WMLENS_CATALOGUE", "off")
+    answers = smol("tournament")[:6]
+    wrong = replace(answers[0].key, params=answers[0].key.params | {"rng": "cuda"})
+    assert identify(wrong, [answer.text for answer in answers], helper=False).changed == {"rng": "cpu"}
+
+
 def test_a_larger_models_answers_are_found_too(real, essay):
     answers, before = qwen(), essay[0][: essay[1]]
     check = Checker([answers[0].key], helper=False).check
