@@ -9,7 +9,8 @@ from wmcore.arrays import Ints
 from wmcore.check import results
 from wmcore.check.keyring import Keyring, usable
 from wmcore.check.reporting import report_of
-from wmcore.check.running import CORES, Progress, in_order, run_trials
+from wmcore.check.running import Progress, run_trials
+from wmcore.check.threads import CORES, in_order
 from wmcore.check.token_ids import SpelledIds
 from wmcore.errors import WmlensError
 from wmcore.helper.model import Helper, attached, installed

@@ -1,19 +1,19 @@
-"""Running every trial on every reading of a text, and many texts side by side."""
+"""Running every trial on every reading of a text."""
 
 import math
-import os
 import threading
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager, nullcontext
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
 from itertools import chain
-from typing import Any, TypeVar
+from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from wmcore.check.threads import from_both_ends
 from wmcore.check.trials import Trial
 from wmcore.evidence.budget import Budget, reading_shares
 from wmcore.evidence.finding import Finding, Reading
@@ -27,13 +27,9 @@ from wmcore.text.readings import readings
 from wmcore.text.tokens.encoding import Tokenizer, Tokens
 from wmcore.text.tokens.letters import Letters
 
-_Item = TypeVar("_Item")
-_Result = TypeVar("_Result")
-
 Progress = Callable[[float], None]
 """Takes the share of the work that is done. An exception that it raises abandons the check."""
 
-CORES = min(os.cpu_count() or 1, 8)
 _WORTH_THREADS = 20_000
 """Characters times trials."""
 _LONG = 100_000
@@ -41,6 +37,8 @@ _LONG = 100_000
 
 _NO_NATS = np.zeros(0)
 
+_seconds: WeakKeyDictionary[Trial, float] = WeakKeyDictionary()
+"""How long each trial took last time. It only orders the work."""
 _under_way: set[object] = set()
 _preparing = threading.Lock()
 
@@ -51,8 +49,7 @@ def _mapping(trials: int, characters: int) -> Iterator[Any]:
     worth_it = trials > 1 and characters * trials > _WORTH_THREADS and (not _under_way or characters > _LONG)
     _under_way.add(this := object())
     try:
-        with ThreadPoolExecutor(CORES) if worth_it else nullcontext() as pool:
-            yield pool.map if pool else map
+        yield from_both_ends if worth_it else map
     finally:
         _under_way.discard(this)
 
@@ -107,10 +104,11 @@ def run_trials(
     def run(trial: Trial) -> list[Finding]:
         nonlocal done
         own, known = encoded[trial.tokenizer]
+        began = time.thread_time()
         findings = trial.test.run(
             own[helpers[trial]], Budget(math.log(false_alarm), shares[trial]), known, tick
         )
-        done += 1
+        done, _seconds[trial] = done + 1, time.thread_time() - began
         return [each if each.passages else replace(each, nats=_NO_NATS) for each in findings]
 
     with _mapping(len(shares), len(proses[0].text)) as spread:
@@ -118,7 +116,9 @@ def run_trials(
             list(spread(Hints.read_all, chain.from_iterable(hints.values())))
         tokenizers = list(dict.fromkeys(trial.tokenizer for trial in shares))
         encoded = dict(zip(tokenizers, spread(encode, tokenizers), strict=True))
-        return dict(zip(shares, spread(run, shares), strict=True))
+        slowest_first = sorted(shares, key=lambda trial: -_seconds.get(trial, 0.0))
+        findings = dict(zip(slowest_first, spread(run, slowest_first), strict=True))
+    return {trial: findings[trial] for trial in shares}
 
 
 @lru_cache(maxsize=2)
@@ -133,17 +133,3 @@ def _ignored(ignore: str, tokenizer: Tokenizer | Letters) -> Ignored:
         if tokenizer not in encoded:
             encoded[tokenizer] = Ignored(tokenizer.encode(each.text).ids for each in proses)
         return encoded[tokenizer]
-
-
-def in_order(
-    start: Callable[[_Item], Future[_Result]], items: Iterable[_Item]
-) -> Iterator[tuple[_Item, _Result]]:
-    """Each item with its result. It works only a few items ahead, so memory stays flat."""
-    waiting: deque[tuple[_Item, Future[_Result]]] = deque()
-    for item in items:
-        waiting.append((item, start(item)))
-        while waiting and (len(waiting) > 2 * CORES or waiting[0][1].done()):
-            first, future = waiting.popleft()
-            yield first, future.result()
-    for item, future in waiting:
-        yield item, future.result()

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
@@ -37,11 +37,15 @@ class PivotTest:
     def __init__(self, scheme: Scheme, tokenizer: Tokenizer) -> None:
         self.scheme, self._tokenizer, self._priors = scheme, tokenizer, FITTED
         self._law, self._plain = scheme.law, plain_scoring(scheme, self._priors)
+        self._tokens_needed = lru_cache(maxsize=8)(self._count_tokens_needed)
         self.gain, self._gain_variance = self._plain.table.gain(self._priors.chat_kinds)
         """The mean evidence, in nats, of one token of a marked chat answer."""
 
     def tokens_needed(self, budget: Budget, *, helped: bool = False) -> int:
         """The length at which half of all marked chat answers are found."""
+        return self._tokens_needed(budget, helped)
+
+    def _count_tokens_needed(self, budget: Budget, helped: bool) -> int:
         budget = with_margin(budget, self._context_freedom).part(HELPER if helped else 1.0)
         nats, strength = -split(budget, 0)[0].log_level, _HELPER_GAIN if helped else 1.0
         tokens = nats / self.gain

@@ -12,7 +12,7 @@ from typing import BinaryIO, cast
 from wmcore.errors import WmlensError
 from wmcore.report import Failure
 from wmcore.text import limits
-from wmcore.text.files import archives, folders, mail, sidecars
+from wmcore.text.files import archives, folders, sidecars
 from wmcore.text.files.archives import Entry
 from wmcore.text.files.failures import damaged, failure_of, printable
 from wmcore.text.files.kinds import TABLES, FileKind, is_table, kind_of
@@ -121,7 +121,9 @@ class _Reader:
         elif kind in TABLES:
             yield from self._table(name, stream, kind)
         elif kind == "mbox":
-            for number, message in enumerate(mail.messages(stream), 1):
+            from wmcore.text.files.mail import messages
+
+            for number, message in enumerate(messages(stream), 1):
                 yield from self._message(f"{name}:{number}", message)
         elif kind in ("mail", "mhtml"):
             yield from self._message(name, stream.read(limits.MAX_FILE_BYTES + 1), is_page=kind == "mhtml")
@@ -158,9 +160,11 @@ class _Reader:
             raise damaged("gzip file") from error
 
     def _message(self, name: str, data: bytes, *, is_page: bool = False) -> _Results:
+        from wmcore.text.files.mail import read_mail  # Slow to import, and seldom needed.
+
         try:
             limits.refuse_if_too_large(len(data), "The message")
-            body, attachments = mail.read_mail(data, is_page=is_page)
+            body, attachments = read_mail(data, is_page=is_page)
             inner = self._inner() if attachments else self
         except Exception as error:
             yield failure_of(name, error)

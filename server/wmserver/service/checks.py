@@ -7,8 +7,9 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from wmcore.check.reporting import amended, report_of
-from wmcore.check.running import Progress, in_order
+from wmcore.check.running import Progress
 from wmcore.check.shared_wording import without_shared_luck
+from wmcore.check.threads import in_order
 from wmcore.errors import WmlensError
 from wmcore.evidence.budget import shares_with_servers
 from wmcore.report import Basis, Failure, NotChecked, Report

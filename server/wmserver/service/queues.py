@@ -6,7 +6,8 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Literal, TypeVar
 
-from wmcore.check.running import CORES, Progress
+from wmcore.check.running import Progress
+from wmcore.check.threads import CORES
 
 _T = TypeVar("_T")
 
