@@ -150,10 +150,10 @@ class RemoteCheck(_Record):
 
 
 class Basis(_Record):
-    """What a result is a result of. Each field is a digest, and none tells anything of a key."""
+    """Digests of everything that a result depends on. None reveals a key."""
 
     keys: str
-    """With the catalogue and the helper model."""
+    """Of the user's keys, the catalogue and the helper model."""
     remotes: str
     ignore: str
     text: str = ""

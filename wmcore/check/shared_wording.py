@@ -36,7 +36,7 @@ SET_ASIDE = NotChecked(
     kind="content",
     on_purpose=True,
     name="Wording that several documents share",
-    why="It shows no mark by itself, so it was not counted. Counted, it would have tipped this document over.",
+    why="It shows no mark by itself, so it was left out. With it, this document would have been reported.",
 )
 
 

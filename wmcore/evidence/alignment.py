@@ -33,7 +33,8 @@ _FULL = 1e250
 """A sum this large ends its passage, before it can overflow."""
 
 _GOES_ON = 300.0
-"""Right next to a passage, where there is no search to pay for, this sum shows that the passage continues."""
+"""A passage is extended if the text next to it reaches this sum. The bar is low, because only one place is
+tried."""
 
 _TOKENS = 1 << 14
 """Tokens aligned between two chances to abandon the check."""

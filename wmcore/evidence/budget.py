@@ -9,25 +9,28 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-
-from wmcore.arrays import Floats
+from numpy.typing import NDArray
 
 CATALOGUE = 0.1
-"""When the user has keys too. However the catalogue grows, it costs them no more than this."""
+"""The share of all the catalogue's keys together, if the user has keys too. It stays the same as the catalogue
+grows."""
 
 HELPER = 0.8
-"""Of a key's share, when there is a helper, whether or not it reads anything. It gets the most, because it
-is asked about whatever the fast pass nearly found."""
+"""The part of a key's share that the helper's test gets, even if it reads nothing. It is the larger part,
+because the helper decides whatever the fast pass nearly found."""
 
 NOISE_SIGMA = 1.0
-"""Of the noise on a shared server's threshold, in nats of -ln p. One token moves the evidence by about as much."""
+"""The standard deviation of the noise on a shared server's threshold, in nats of -ln p. One token moves the
+evidence by about as much."""
 LOG_NOISE_PRICE = NOISE_SIGMA**2 / 2
-"""The mean of e^noise is e to this. Dividing the rate by it keeps the promise."""
+"""On average the noise multiplies the false-alarm rate by e to this power, so the rate is first divided by
+that factor."""
 
 WHOLE_DRAFT = 0.75
-"""Of the share of one sitting in an editor, for checks of the whole text. Checks around an edit have the rest."""
+"""The part of an editing session's share that goes to checks of the whole text. Checks around an edit get the
+rest."""
 
-START_SHARES: Floats = np.array(
+START_SHARES: NDArray[np.float64] = np.array(
     [
         [0.06, 0.15, 0.30, 0.04],
         [0.31, 0.02, 0.02, 0.02],
@@ -44,14 +47,16 @@ _DOUBTFUL_READING = 0.1
 """For each reading of a text but the likeliest."""
 
 _CONTEXT_FREE_MARGIN = 10.0
-"""The table of common words does not know a class's topic, whose words one fixed list may favour."""
+"""A key with no context has its p-value multiplied by this. Its one list may favour the words of a class's
+topic, which the table of common words cannot correct for."""
 
 _FIRST_CHARACTERS = 100
 _PATIENCE = 2.0
 """Half of a `DraftBudget` is spent by the time that e to this power times `_FIRST_CHARACTERS` are written."""
 
 _SPENT = 0.8
-"""Of the whole text's share. Its tail is an approximation, where the search's is a bound."""
+"""The whole-text test uses only this part of its share, because its p-value is approximate. That of the search
+for passages is a strict bound, and needs no margin."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """What the helper reads: the parts of a text where the fast pass came near enough to an alarm.
 
-The helper's test is paid for as if it had read everything, so the gate can lose a mark but never add an alarm.
+The helper's share of the false-alarm rate is the same however little it reads. So skipping text can miss a mark,
+but never adds a false alarm.
 """
 
 import math
@@ -13,8 +14,8 @@ from wmcore.evidence.judging import Judgement, Scored
 from wmcore.evidence.passages import Passage, located, search
 
 _FAST_PART, _SLACK = 0.45, 4.5
-"""Of the nats that an alarm needs, the fast pass nearly always sees this part, less this many. At the default
-rate that comes to a corrected p-value of about a half."""
+"""The helper reads where the fast pass found the first number times the evidence that an alarm needs, minus
+the second in nats. Nearly every mark that the helper can find gets that far."""
 
 _CHEAP_TOKENS = 250
 """A text that is longer must come nearer before the helper reads all of it."""

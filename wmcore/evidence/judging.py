@@ -12,7 +12,7 @@ from wmcore.evidence.whole_text import WholeTest
 from wmcore.laws.priors import CHAT, THIN
 
 _LITTLE = 0.2
-"""Of a text. Thin passages that leave less than this out are shown as the whole."""
+"""If thin passages cover all but this fraction of a text's scored tokens, the whole text is shown as one span."""
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from wmcore.evidence.tail import log_normal_tail, log_tail, log_tail_weighted
 from wmcore.laws.law import Null
 
 _NAT = 1 / 32
-"""One level of the lattice."""
+"""Scores are rounded to whole multiples of this many nats, which are called levels."""
 _REACH = 320
 """No level is further from 0."""
 

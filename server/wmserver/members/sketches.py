@@ -21,7 +21,8 @@ _NAME_BYTES = 7
 _LANDMARK = 256**_NAME_BYTES // 4
 """A phrase whose hash is below this is a landmark, as one in four is."""
 _FEWEST_LANDMARKS, _FEWEST_WORDS = 4, 12
-"""Of a stretch that counts as newly written. One changed word makes four new phrases, which must not."""
+"""A stretch counts as newly written only with this many landmarks and words, so that the four new phrases made
+by one changed word do not count."""
 
 
 def _name(salt: bytes, text: str) -> int:

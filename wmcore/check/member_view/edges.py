@@ -25,7 +25,7 @@ _TOKENS_A_DRAW = 20
 _FORGOTTEN = 256
 """A repeat counts again after this many tokens, so that a long essay does not mask a passage."""
 _STANDS_ALONE = 15.0
-"""In nats."""
+"""A run of sentences is shown if it has this much evidence, in nats, or is the passage's strongest run."""
 
 
 @dataclass(frozen=True)
