@@ -1,6 +1,7 @@
 """How many of the gateway's answers are found, cut to 200, 100 and 60 words and pasted into a 900-word essay.
 
-The client asks for temperature 0, so the answers are written at the floor. The essays are ../shared/real's.
+The client asks for temperature 0, so the answers are written at the floor.
+The essays come from `make texts`.
 """
 
 import argparse

@@ -8,8 +8,8 @@ import subprocess
 import sys
 import tomllib
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 
-import pytest
 from distributed import Client
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
@@ -103,15 +103,22 @@ def claimed():
     return [pair for pair in pairs if pair != ("x86_64-apple-darwin", "3.14")]
 
 
-@pytest.mark.parametrize(("platform", "version"), claimed())
-def test_an_install_needs_no_compiler(platform, version):
+def built_from_source(platform, version):
     """It resolves as an installer does, which takes the newest version even if that has no wheel."""
     command = [UV, "pip", "compile", "pyproject.toml", "--extra", "c2pa", "--extra", "parquet", "--quiet"]
     command += ["--python-platform", platform, "--python-version", version, "--format", "pylock.toml"]
     oldest_mac = {"MACOSX_DEPLOYMENT_TARGET": "14.0" if version == "3.14" else "13.0"}
     chosen = tomllib.loads(subprocess.check_output(command, cwd=ROOT, env=os.environ | oldest_mac, text=True))
-    from_source = {package["name"] for package in chosen["packages"] if not package.get("wheels")}
-    assert from_source <= PURE_PYTHON_WITHOUT_WHEELS
+    return {package["name"] for package in chosen["packages"] if not package.get("wheels")}
+
+
+def test_no_install_needs_a_compiler():
+    with ThreadPoolExecutor(8) as pool:  # Nearly all of the time is spent waiting for the index.
+        built = dict(zip(claimed(), pool.map(lambda pair: built_from_source(*pair), claimed()), strict=True))
+    assert (
+        len(built) > 10
+        and [pair for pair, names in built.items() if names - PURE_PYTHON_WITHOUT_WHEELS] == []
+    )
 
 
 def test_the_lock_pins_all_that_the_project_asks_for():

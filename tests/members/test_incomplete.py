@@ -175,7 +175,7 @@ def test_a_vendors_statement_has_its_own_count_and_its_failure_changes_no_verdic
 def test_a_published_key_does_not_make_a_text_long_enough_for_the_users_own(vector):
     own = Key.from_dict(vector("transformers-kgw-lefthash")["key"])
     published = replace(OTHER_KEY, name="published")
-    text = " ".join(UNMARKED.split()[:36])
+    text = " ".join(UNMARKED.split()[:90])
     alone = Checker([own], helper=False).check(text)
     both = Checker([own], catalogue=[published], helper=False).check(text)
     assert alone.verdict == both.verdict == "too_short" and both.words_needed >= alone.words_needed

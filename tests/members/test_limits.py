@@ -67,7 +67,10 @@ RUNS = {
     "an upper-case copy to ignore": lambda n: (f"{UNMARKED} {n}", {"ignore": UNMARKED.upper()}),
     "only the rate changed": lambda n: (ESSAY, {"false_alarm": 1e-6 / (n + 1)}),
     "a marked passage in ever new filling": lambda n: (f"{unrelated(n, 400)}.\n\n{PASSAGE}", {}),
-    "a marked passage after a few new words": lambda n: (f"{unrelated(n, 60)}.\n\n{PASSAGE}", {}),
+    "a marked passage after a few new words": lambda n: (
+        f"{unrelated(n, 60)}.\n\n{' '.join(PASSAGE.split()[:92])}",
+        {},
+    ),
     "scattered changes in a long text": lambda n: (edited(n, unrelated("long", 1_500).split()), {}),
     "Chinese": lambda n: ("今天的天气非常好，我们一起去公园散步吧。" + chr(0x4E00 + n), {}),
 }

@@ -200,10 +200,8 @@ def test_the_place_is_one_that_a_reader_can_find(name, content, place):
         ("interview.srt", "We did not accept the offer, and we will not be reopening the talks", False),
     ],
 )
-def test_the_reported_cases(real, name, quote, cut):
-    (result,) = check_story(
-        f"“{quote}”", read_bytes(name, (real.parent / "cases" / name).read_bytes())
-    ).quotations
+def test_the_reported_cases(cases, name, quote, cut):
+    (result,) = check_story(f"“{quote}”", read_bytes(name, (cases / name).read_bytes())).quotations
     assert (result.verdict, result.location.cut_negation) == ("exact", cut)
 
 
