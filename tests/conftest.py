@@ -13,7 +13,14 @@ from testkit.paths import REAL, ROOT, SHARED, make_home
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
 
-_DRIVEN = ("tests/page/", "tests/extension/", "tests/lsp/test_vscode", "tests/lsp/test_neovim")
+_DRIVEN = (
+    "tests/page/",
+    "tests/extension/",
+    "tests/lsp/test_vscode",
+    "tests/lsp/test_neovim",
+    "tests/gateway/test_school_guide",
+    "tests/members/test_behind_nginx",
+)
 
 
 def pytest_collection_modifyitems(items):

@@ -94,3 +94,16 @@ def test_a_zip_that_broke_off_goes_on_where_it_was(blank, server, members):
     members.reset("Teacher D", 2)
     press(page, "Check again")
     expect(outcomes(page)).to_have_text(["No mark found"] * 5)
+
+
+def test_a_class_carries_on_by_itself_when_the_server_is_back(blank, server):
+    page = open_page(blank, link(server, "Teacher E"))
+    page.route("**/v1/**", lambda route: route.abort())
+    choose(page, "Choose files", {"c.zip": zipped(CLASS)})
+    expect(page.get_by_text("This check did not finish.")).to_be_visible()
+    follow(page, "All results")
+    expect(page.get_by_text("some essays have no result yet")).to_be_visible()
+    expect(page.get_by_text("it carries on by itself")).to_be_visible()
+    page.unroute("**/v1/**")
+    expect(outcomes(page)).to_have_text(["No mark found"] * 5)
+    expect(page.get_by_text("could not be reached")).to_have_count(0)

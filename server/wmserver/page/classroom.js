@@ -11,7 +11,7 @@ import {
   sourceOf,
   withResult,
 } from "./entries.js";
-import { complain, messageOf } from "./notices.js";
+import { clearComplaint, complain, messageOf } from "./notices.js";
 import { Declined } from "./server-watch.js";
 
 /** @import { Entry } from "./entries.js" */
@@ -52,6 +52,8 @@ export class Classroom {
   #state;
   /** @type {Set<Upload>} */
   #running = new Set();
+  /** @type {WeakMap<Upload, boolean>} Whether each file that broke off is still to be tried again unasked. */
+  #brokenOff = new WeakMap();
   #abort = new AbortController();
   /** @type {AbortController | undefined} */
   #comparing;
@@ -149,6 +151,15 @@ export class Classroom {
     if (this.#owed.comparing && !this.busy && !this.#comparing) this.carryOn();
   }
 
+  /** Goes on with the files that the server broke off. Each gets one such try, in case it was the cause. */
+  finishBrokenOff() {
+    const broken = this.uploads.filter((upload) => this.#brokenOff.get(upload));
+    if (broken.length === 0) return;
+    for (const upload of broken) this.#brokenOff.set(upload, false);
+    clearComplaint();
+    this.checkAgain(broken.flatMap(({ entries }) => entries.filter(({ isRest }) => isRest)));
+  }
+
   /** Keep the results so far. Each file that was not finished gets a row that says so. */
   stop() {
     this.#halt();
@@ -239,6 +250,7 @@ export class Classroom {
       if (signal.aborted) return;
       complain(error);
       if (error instanceof Declined) return this.stop();
+      if (!upload.done && !this.#brokenOff.has(upload)) this.#brokenOff.set(upload, true);
       this.#giveUp(upload, messageOf(error));
     }
     if (signal.aborted) return;

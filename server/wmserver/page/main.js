@@ -82,6 +82,7 @@ function keepWork(state) {
     kept.renew().catch(() => {});
     classroom.resume();
   });
+  server.addEventListener("return", () => classroom.finishBrokenOff());
   addEventListener("beforeunload", (event) => {
     if (state.hasWork && (server.trouble || !kept.isSaved)) event.preventDefault();
   });

@@ -20,7 +20,10 @@ const PARTS = /** @type {const} */ (["keys", "remotes", "ignore"]);
 /** The user would rather not send the text. */
 export class Declined extends Error {}
 
-/** It fires `change` when anything that it holds has changed, and `contact` whenever the server has answered. */
+/**
+ * It fires `change` when anything that it holds has changed, `contact` whenever the server has answered, and
+ * `return` when it answers again after trouble.
+ */
 export class ServerWatch extends EventTarget {
   /** @type {KeyList | undefined} */
   keys;
@@ -120,7 +123,9 @@ export class ServerWatch extends EventTarget {
     clearTimeout(this.#poll);
     try {
       await this.greet();
+      const wasAway = Boolean(this.trouble);
       this.#take({ trouble: undefined });
+      if (wasAway) this.dispatchEvent(new Event("return"));
       this.dispatchEvent(new Event("contact"));
       if (!this.isMember) {
         const [keys, helper] = await Promise.all(

@@ -74,14 +74,21 @@ export function resultsScreen(state) {
     if (overview && !wasFinished && entries.length === 1) location.hash = `#/results/${entries[0].id}`;
     wasFinished = Boolean(overview);
     const why = whyOutdated(state, due);
-    const unfinished =
-      due.length > 0 ? `The check of ${counted(due.length, "submission")} did not finish.` : "";
-    notice.say(why ? `${why} Results that are out of date cannot be saved or printed.` : unfinished);
+    notice.say(why ? `${why} Results that are out of date cannot be saved or printed.` : unfinished(due));
     const isExportable = isFinished && !why && !entries.some((entry) => reportOf(entry)?.preliminary);
     for (const control of exports) control.disabled = !isExportable;
     for (const part of [summary, ignoring, table, goesTo]) part.update();
   };
   return { title: "Results", element, update };
+}
+
+/**
+ * The rest of a ZIP is one row, however many essays it holds.
+ * @param {import("../entries.js").Entry[]} due
+ */
+function unfinished(due) {
+  if (due.some(({ isRest }) => isRest)) return "The check broke off, so some essays have no result yet.";
+  return due.length > 0 ? `The check of ${counted(due.length, "submission")} did not finish.` : "";
 }
 
 /**
