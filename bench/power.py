@@ -27,7 +27,7 @@ from wmcore.text.tokens import tokenizers
 from wmlab import models
 
 RATE = 1e-5
-PLOT = Path(__file__).parents[1] / "docs/images/power.png"
+PLOT = Path(__file__).parents[1] / ".tools/power.png"
 Finder = Callable[[str], bool]
 
 
