@@ -13,6 +13,7 @@ import numpy as np
 from wmcore.arrays import Array, Floats, Ints, kernel, reordering
 from wmcore.evidence.budget import Budget
 from wmcore.evidence.finding import Finding, Reading, Tick, go_on
+from wmcore.evidence.ignored import Ignored
 from wmcore.evidence.passages import DROP, Passage
 from wmcore.formats.scheme import KeySequence, windows_of
 from wmcore.rng.digest import digest
@@ -55,8 +56,7 @@ class AlignmentTest:
         ids = np.concatenate([reading.tokens.ids for reading in readings])
         scorable = ids < self.scheme.vocab_size
         if ignored:
-            known, own = (digest(windows_of(part, 3).copy()) for part in (np.concatenate(ignored), ids))
-            scorable &= ~np.isin(own, known)
+            scorable &= ~Ignored.of(ignored).holds(digest(windows_of(ids, 3).copy()), 3)
         tokens, places = np.unique(ids[scorable], return_inverse=True)
         # The readings share one row for each token, and a last row of ones for what cannot be scored.
         ratios = np.vstack([self.scheme.ratios(tokens), np.ones((1, self.scheme.rows), np.float32)])
