@@ -66,11 +66,11 @@ class KeyWatcher:
 
     async def own_first(self) -> Loaded:
         """The user's keys alone, which never wait for the catalogue. As `ready` if there is nothing to leave out."""
-        if self._own is None or self._own[0] != _stored():
+        stored = _stored()
+        if self._own is None or self._own[0] != stored:
             building = asyncio.to_thread(Checker.for_user, catalogue=False)
-            self._own = _stored(), asyncio.create_task(building)
-        stored, task = self._own
-        own = await asyncio.shield(task)
+            self._own = stored, asyncio.create_task(building)
+        own = await asyncio.shield(self._own[1])
         if own.keys and not own.broken and any(_at_hand()):
             return Loaded(own, digest(stored), own_only=True)
         return await self.ready()
