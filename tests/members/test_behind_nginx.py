@@ -12,7 +12,7 @@ from testkit.copies import docx_in_short_runs, zipped
 from testkit.daemon import EXAMPLE_KEY, home_with_keys, serving
 from testkit.nginx import free_port, nginx
 from tests.members.servers import certificate_for_loopback
-from tests.page.acts import choose, finished, follow, press, saved
+from tests.page.acts import check_quote, choose, finished, follow, press, saved
 
 
 @pytest.fixture
@@ -53,9 +53,7 @@ def test_a_link_gives_the_whole_page_until_it_is_revoked(school, wmlens, tmp_pat
         assert "example-tutor" in saved(page, "Save report")
 
         follow(page, "Quote")
-        page.get_by_label("The quote").fill(" ".join(PASSAGE.split()[40:52]))
-        page.get_by_label("Its source").fill(ESSAY)
-        press(page, "Check the quote")
+        check_quote(page, " ".join(PASSAGE.split()[40:52]), ESSAY)
         expect(page.get_by_role("heading", name="In a marked passage")).to_be_visible()
 
         follow(page, "Story")

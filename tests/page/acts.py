@@ -31,6 +31,12 @@ def paste(page, text):
     page.locator(".wm-document").wait_for()
 
 
+def check_quote(page, quote, source):
+    page.get_by_label("The quote").fill(quote)
+    page.get_by_label("Its source").fill(source)
+    press(page, "Check the quote")
+
+
 def finished(page):
     """The table's rows once every file is done, as lists of cells."""
     expect(page.get_by_role("button", name="Save CSV")).to_be_enabled()

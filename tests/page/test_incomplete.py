@@ -10,7 +10,7 @@ from testkit.classroom import ESSAY, PASSAGE, UNMARKED
 from testkit.copies import zipped
 from testkit.daemon import EXAMPLE_KEY, Daemon, home_with_keys, serving
 from tests.members.servers import add_member, standing_in, unrelated
-from tests.page.acts import choose, finished, follow, open_page, paste, press, saved
+from tests.page.acts import check_quote, choose, finished, follow, open_page, paste, press, saved
 from tests.text.test_pdf import SCAN
 from wmserver.service.remotes import store
 
@@ -77,9 +77,7 @@ def test_only_the_essays_that_a_stopped_server_missed_are_checked_again(start_sc
 
 def test_a_quote_keeps_its_own_verdict_while_the_server_is_down(start_school, page):
     follow(page, "Quote")
-    page.get_by_label("The quote").fill(PASSAGE.split(". ")[1])
-    page.get_by_label("Its source").fill(ESSAY)
-    press(page, "Check the quote")
+    check_quote(page, PASSAGE.split(". ")[1], ESSAY)
     expect(page.get_by_role("heading", name="word for word")).to_be_visible()
     expect(page.locator(".wm-incomplete")).to_contain_text("The remote “school” did not check the text.")
 

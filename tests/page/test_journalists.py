@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 from testkit.browser import axe_violations
 from testkit.classroom import ESSAY, UNMARKED
 from testkit.copies import docx_in_short_runs, zipped
-from tests.page.acts import choose, finished, follow, press, saved
+from tests.page.acts import check_quote, choose, finished, follow, press, saved
 from wmcore.provenance import identity
 from wmcore.provenance.records.verifying import verify, verify_files
 from wmcore.provenance.signing import sidecar_for
@@ -22,9 +22,7 @@ def test_a_changed_word_shows_on_both_sides_and_an_edit_takes_the_result_away(pa
 
     press(page, "Paste a text instead")
     expect(page.locator(".wm-quote")).to_have_count(0)
-    page.get_by_label("The quote").fill("the boiler is older than the librarian")
-    page.get_by_label("Its source").fill(ESSAY)
-    press(page, "Check the quote")
+    check_quote(page, "the boiler is older than the librarian", ESSAY)
     expect(page.get_by_role("heading", name="word for word")).to_be_visible()
     (checked,) = verify(
         saved(page, "Save signed record"), [ESSAY], quote="the boiler is older than the librarian"

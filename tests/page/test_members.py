@@ -11,7 +11,18 @@ from testkit.classroom import ESSAY, PASSAGE
 from testkit.copies import zipped
 from testkit.daemon import home_with_keys, serving
 from tests.members.servers import add_member, unrelated
-from tests.page.acts import choose, come_back, finished, follow, kept, open_page, outcomes, press, saved
+from tests.page.acts import (
+    check_quote,
+    choose,
+    come_back,
+    finished,
+    follow,
+    kept,
+    open_page,
+    outcomes,
+    press,
+    saved,
+)
 from wmserver.members.database import Database
 from wmserver.members.roster import Members
 
@@ -49,9 +60,7 @@ def test_a_link_gives_the_class_a_report_and_a_quote_but_no_keys(blank, server):
     assert "Where the mark is" in saved(page, "Save report")
     expect(page.get_by_role("button", name="Save signed record")).to_have_count(0)
     follow(page, "Quote")
-    page.get_by_label("The quote").fill(PASSAGE.split(". ")[1])
-    page.get_by_label("Its source").fill(PASSAGE)
-    press(page, "Check the quote")
+    check_quote(page, PASSAGE.split(". ")[1], PASSAGE)
     expect(page.get_by_role("heading", name="word for word")).to_be_visible()
 
 

@@ -12,7 +12,18 @@ from testkit.classroom import ESSAY, PASSAGE, UNMARKED
 from testkit.copies import zipped
 from testkit.daemon import EXAMPLE_KEY, home_with_keys, serving
 from tests.members.servers import standing_in
-from tests.page.acts import choose, come_back, finished, follow, ignore, outcomes, paste, press, saved
+from tests.page.acts import (
+    check_quote,
+    choose,
+    come_back,
+    finished,
+    follow,
+    ignore,
+    outcomes,
+    paste,
+    press,
+    saved,
+)
 from wmserver.service.remotes import store
 
 KEY = json.loads(EXAMPLE_KEY.read_bytes())
@@ -88,9 +99,7 @@ def test_nothing_is_saved_that_is_not_on_the_screen_even_before_the_page_has_not
 
 def test_a_quote_is_out_of_date_when_its_key_has_gone(page, key_file):
     follow(page, "Quote")
-    page.get_by_label("The quote").fill(PASSAGE.split(". ")[1])
-    page.get_by_label("Its source").fill(ESSAY)
-    press(page, "Check the quote")
+    check_quote(page, PASSAGE.split(". ")[1], ESSAY)
     expect(page.get_by_role("button", name="Save signed record")).to_be_enabled()
     key_file.unlink()
     come_back(page)
