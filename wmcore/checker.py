@@ -13,7 +13,7 @@ from wmcore.check.running import Progress, run_trials
 from wmcore.check.threads import CORES, in_order
 from wmcore.check.token_ids import SpelledIds
 from wmcore.errors import WmlensError
-from wmcore.helper.model import Helper, attached, installed
+from wmcore.helper.model import Helper, attached, chosen
 from wmcore.keys import catalogue as published
 from wmcore.keys import store
 from wmcore.keys.key import Key
@@ -38,7 +38,7 @@ class Checker(Keyring):
     ) -> None:
         """Raises `WmlensError` if any key cannot be used. `catalogue` keys get a smaller share of the budget."""
         self.false_alarm = allowed_rate(false_alarm)
-        self.helper = installed() if helper is True else helper or None
+        self.helper = chosen(helper)
         """By default, the one that is installed, if any."""
         if isinstance(keys, str | Path | Key) or (isinstance(keys, dict) and "format" in keys):
             raise WmlensError("the keys must come in a list", "Write Checker([key]).")
@@ -82,7 +82,7 @@ class Checker(Keyring):
         if not isinstance(ignore, str):
             raise _wrong_type("the text to ignore", ignore, "Give one string.")
         self.require_keys()
-        rate = self.false_alarm if false_alarm is None else allowed_rate(false_alarm)
+        rate = self._rate(false_alarm)
         prose = prose_of(text) if isinstance(text, str) else text
         findings = run_trials(
             self.shares,
@@ -109,7 +109,7 @@ class Checker(Keyring):
 
         The spans count tokens, not characters.
         """
-        rate = self.false_alarm if false_alarm is None else allowed_rate(false_alarm)
+        rate = self._rate(false_alarm)
         if len(self.keys) != 1 or self.catalogue or self.not_checked or key not in (None, self.keys[0].name):
             alone = self._alone(key)
             return alone.check_tokens(ids, source=source, false_alarm=rate, thorough=thorough)
@@ -122,6 +122,9 @@ class Checker(Keyring):
             self.shares, prose, rate, helper=self.helpers, thorough=thorough, tokens=spelled.tokens
         )
         return spelled.in_tokens(self._report(findings, prose, source, rate))
+
+    def _rate(self, false_alarm: float | None) -> float:
+        return self.false_alarm if false_alarm is None else allowed_rate(false_alarm)
 
     def _alone(self, name: str | None) -> "Checker":
         """With the key of that name only, which then has the whole budget."""

@@ -11,6 +11,7 @@ from wmcore.evidence.extraction import extract
 from wmcore.evidence.finding import Reading
 from wmcore.evidence.passages import NEVER
 from wmcore.evidence.pivots import PivotTest
+from wmcore.report import DEFAULT_FALSE_ALARM
 from wmcore.text.prose import Prose
 from wmcore.text.readings import readings
 
@@ -41,7 +42,8 @@ def explain(trials: list[Trial], prose: Prose) -> Explanation:
     """`trials` are one key's. The one with the most evidence is explained, on the reading with the most."""
     tokenizer = trials[0].tokenizer
     read = [Reading(tokenizer.encode(each.text), to_source=each.to_source) for each in readings(prose)]
-    runs = [(trial, finding) for trial in trials for finding in trial.test.run(read, Budget(math.log(1e-5)))]
+    budget = Budget(math.log(DEFAULT_FALSE_ALARM))
+    runs = [(trial, finding) for trial in trials for finding in trial.test.run(read, budget)]
     trial, finding = min(runs, key=lambda run: run[1].log_p)
     reading, tokens = finding.reading, finding.reading.tokens
 

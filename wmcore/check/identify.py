@@ -18,7 +18,7 @@ from wmcore.errors import WmlensError
 from wmcore.evidence.budget import Budget
 from wmcore.evidence.finding import Reading
 from wmcore.formats.params import Guess
-from wmcore.helper.model import Helper, installed
+from wmcore.helper.model import Helper, chosen
 from wmcore.keys import catalogue
 from wmcore.keys.key import Key
 from wmcore.report import DEFAULT_FALSE_ALARM
@@ -76,7 +76,7 @@ def identify(
         raise WmlensError(f"a {key.format} key has no settings to find", "Check a text with it as it is.")
     at_hand = [f.tokenizer for f in catalogue.families() if tokenizers.is_at_hand(f.tokenizer)]
     variants = variants_of(key, [key.tokenizer, *more_tokenizers], at_hand)
-    sample, reader = _sample(texts), installed() if helper is True else helper or None
+    sample, reader = _sample(texts), chosen(helper)
     search = _Search(variants, sample, math.log(0.5) if reader else 0.0)
     level = math.log(false_alarm)
 
@@ -119,11 +119,12 @@ def _advice_for_faint(words: int) -> str:
 def _advice_for_no_mark(words: int, had_helper: bool) -> str:
     if words < _ENOUGH_WORDS:
         return f"A sample of {words} words is often too short to show a mark. Give {_ENOUGH_WORDS} or more."
-    return (
+    causes = (
         "The secret, the format or the model may be wrong, or the engine did not mark this text, as at"
         " temperature 0."
-        + " The helper model, which is not installed, finds fainter marks."
-        * (not had_helper)
+    )
+    return (
+        causes if had_helper else f"{causes} The helper model, which is not installed, finds fainter marks."
     )
 
 
@@ -208,11 +209,12 @@ class _Search:
         except WmlensError:
             return 0.0  # A value that this format does not take.
         name = variant.key.tokenizer
-        for trial in trials:
-            if (name, hash(trial.test.scheme)) not in self._known:
-                findings = trial.test.run([Reading(self._tokens(name))], Budget(-30.0))
-                self._known[name, hash(trial.test.scheme)] = min(finding.log_p for finding in findings)
-        return min(self._known[name, hash(trial.test.scheme)] for trial in trials) + math.log(len(trials))
+        tests = {(name, hash(trial.test.scheme)): trial.test for trial in trials}
+        for known_as, test in tests.items():
+            if known_as not in self._known:
+                findings = test.run([Reading(self._tokens(name))], Budget(-30.0))
+                self._known[known_as] = min(finding.log_p for finding in findings)
+        return min(self._known[known_as] for known_as in tests) + math.log(len(trials))
 
     def _best_sibling(self, candidate: _Candidate) -> _Candidate:
         """A sibling can hold all of a mark of which the key has a part, as two keys do of one."""

@@ -78,6 +78,11 @@ def installed() -> Helper | None:
     return _at(store.helper_dir())
 
 
+def chosen(helper: bool | Helper) -> Helper | None:
+    """What a caller's `helper` argument stands for: True is the installed one, if any, and False is none."""
+    return installed() if helper is True else helper or None
+
+
 def attached(key_name: str) -> Helper | None:
     return _at(store.helper_dir(key_name))
 

@@ -18,7 +18,6 @@ FileKind = Literal[
     "text", "html", "latex", "pdf", "rtf", "srt", "vtt", "mail", "mhtml", _Package, _Table, _Container
 ]
 PACKAGES, TABLES = get_args(_Package), get_args(_Table)
-HOLD_MANY = (*TABLES, *get_args(_Container))
 
 _HEAD_BYTES = 1024
 _OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
